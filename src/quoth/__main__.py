@@ -1,0 +1,3 @@
+from quoth.cli.main import main
+
+main(prog_name="quoth")

@@ -1,0 +1,52 @@
+"""The `quoth` command. Subcommands load only when they run, so that each starts fast."""
+
+import importlib
+from typing import Any
+
+import click
+
+from quoth.errors import QuothError, describe_os_error
+
+# Each is `command` in the module of that name.
+COMMANDS = (
+    "init",
+    "build",
+    "read",
+    "search",
+    "ask",
+    "cost",
+    "questions",
+    "label",
+    "calibrate",
+    "compare",
+    "sweep",
+    "audit",
+    "serve",
+    "mcp",
+    "export",
+    "readers",
+)
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return importlib.import_module(f"quoth.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except QuothError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise click.ClickException(describe_os_error(error)) from None
+
+
+@click.group(cls=_LazyGroup)
+@click.version_option(package_name="quoth")
+def main() -> None:
+    """Cited answers from your own posts, and a scorecard that says how good they are."""

@@ -1,0 +1,1 @@
+"""Embedder, reranker, reader, entailment and generators. Heavy imports stay lazy."""

@@ -1,0 +1,94 @@
+"""What the rest of Quoth may ask of a model. Every method may be called from any thread."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+IsCancelled = Callable[[], bool]
+
+
+class Cancelled(Exception):
+    """Nobody is waiting for this answer any more."""
+
+
+class Model(Protocol):
+    @property
+    def identity(self) -> str:
+        """Everything that shapes this model's results: name, revision, backend and precision."""
+
+    def warm(self) -> None:
+        """Load the weights now. Otherwise the first use does."""
+
+
+class Embedder(Model, Protocol):
+    def windows(self, text: str, header: str = "") -> list[str]:
+        """`header` and `text` as one or more strings that each fit the model's window."""
+
+    def embed_passages(self, texts: Sequence[str]) -> Vectors:
+        """One unit vector a text."""
+
+    def embed_queries(self, texts: Sequence[str]) -> Vectors: ...
+
+
+class Reranker(Model, Protocol):
+    def score(self, question: str, texts: Sequence[str]) -> list[float]:
+        """Raw logits, higher for a text that answers better."""
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    margin: float  # The span's logit less that of "no answer here".
+
+
+class Reader(Model, Protocol):
+    def read(self, question: str, texts: Sequence[str]) -> list[Span]:
+        """The characters of each text that best answer the question."""
+
+
+class Entailment(NamedTuple):
+    entailed: float
+    neutral: float
+    contradicted: float
+
+
+class Entailer(Model, Protocol):
+    def entail(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
+        """Probabilities for each (premise, hypothesis)."""
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """`system` and `examples` are the fixed prefix, whose KV cache is kept between prompts."""
+
+    system: str
+    user: str
+    max_tokens: int
+    examples: tuple[tuple[str, str], ...] = ()  # Earlier (user, assistant) turns.
+    stop: tuple[str, ...] = ()
+    reply_start: str = ""  # Words put in a local model's mouth; its text begins with them.
+
+
+@dataclass(frozen=True, slots=True)
+class Generation:
+    text: str
+    tokens_in: int
+    tokens_out: int
+    tokens_cached: int = 0
+    truncated: bool = False
+    estimated: bool = False  # The server reported no usage.
+    seconds: float = 0.0
+    memoised: bool = False
+
+
+class Generator(Model, Protocol):
+    @property
+    def concurrency(self) -> int:
+        """How many calls are worth running at once."""
+
+    def generate(self, prompt: Prompt, cancelled: IsCancelled | None = None) -> Generation:
+        """Greedy decoding. Raises Cancelled, or QuothError for a failed call."""

@@ -1,0 +1,121 @@
+"""Word-overlap stand-ins behind the real interfaces. Name any model `scripted` to get one.
+
+They need no download and run in microseconds, for tests and for trying a pipeline's wiring.
+"""
+
+import os
+import re
+import time
+import zlib
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from quoth.models.interfaces import Cancelled, Entailment, Generation, IsCancelled, Prompt, Span, Vectors
+from quoth.models.windows import split_windows
+
+_FILLER = frozenset(
+    re.findall(r"\w+", "a an and are can do does for how i in is it my of on the to was what when which who")
+)
+_NEGATIONS = frozenset({"not", "never", "no", "t"})
+
+
+def _words(text: str) -> list[str]:
+    return [word.removesuffix("s") for word in re.findall(r"\w+", text.lower()) if word not in _FILLER]
+
+
+def _share_found(wanted: str, text: str) -> float:
+    words = set(_words(wanted))
+    return len(words & set(_words(text))) / len(words) if words else 0.0
+
+
+class _Scripted:
+    def __init__(self, name: str = "scripted") -> None:
+        self.identity = name
+
+    def warm(self) -> None:
+        """There are no weights to load."""
+
+
+class ScriptedEmbedder(_Scripted):
+    dimensions = 256
+    window_words = 200
+
+    def windows(self, text: str, header: str = "") -> list[str]:
+        return split_windows(
+            text, header, self.window_words, lambda s: [m.start() for m in re.finditer(r"\S+", s)]
+        )
+
+    def embed_passages(self, texts: Sequence[str]) -> Vectors:
+        vectors = np.full((len(texts), self.dimensions), 1e-4, np.float32)
+        for row, text in enumerate(texts):
+            for word in _words(text):
+                vectors[row, zlib.crc32(f"{self.identity} {word}".encode()) % self.dimensions] += 1
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def embed_queries(self, texts: Sequence[str]) -> Vectors:
+        return self.embed_passages(texts)
+
+
+class ScriptedReranker(_Scripted):
+    def score(self, question: str, texts: Sequence[str]) -> list[float]:
+        return [20 * _share_found(question, text) - 10 for text in texts]
+
+
+class ScriptedReader(_Scripted):
+    def read(self, question: str, texts: Sequence[str]) -> list[Span]:
+        return [self._best_sentence(question, text) for text in texts]
+
+    @staticmethod
+    def _best_sentence(question: str, text: str) -> Span:
+        sentences = re.finditer(r"\S.*?(?:[.?!](?=\s)|$)", text, re.MULTILINE)
+        spans = [Span(*match.span(), 20 * _share_found(question, match[0]) - 10) for match in sentences]
+        return max(spans, key=lambda span: span.margin, default=Span(0, 0, -10.0))
+
+
+class ScriptedEntailer(_Scripted):
+    def entail(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
+        return [self._entail(premise, hypothesis) for premise, hypothesis in pairs]
+
+    @staticmethod
+    def _entail(premise: str, hypothesis: str) -> Entailment:
+        if bool(_NEGATIONS & set(_words(premise))) != bool(_NEGATIONS & set(_words(hypothesis))):
+            return Entailment(0.0, 0.0, 1.0)
+        entailed = _share_found(hypothesis, premise) ** 4
+        return Entailment(entailed, 1 - entailed, 0.0)
+
+
+class ScriptedGenerator(_Scripted):
+    """Replies with `reply(prompt)`: by default, the prompt's first line that ends in a full stop.
+
+    QUOTH_SCRIPTED_SECONDS makes each reply take that long.
+    """
+
+    concurrency = 1
+
+    def __init__(self, name: str = "scripted", reply: Callable[[Prompt], str] | None = None) -> None:
+        super().__init__(name)
+        self.reply = reply or _first_statement
+        self.prompts: list[Prompt] = []
+
+    def generate(self, prompt: Prompt, cancelled: IsCancelled | None = None) -> Generation:
+        started = time.perf_counter()
+        self.prompts = [*self.prompts[-999:], prompt]
+        while time.perf_counter() - started < float(os.environ.get("QUOTH_SCRIPTED_SECONDS", 0)):
+            if cancelled and cancelled():
+                raise Cancelled
+            time.sleep(0.01)
+        words = self.reply(prompt).split(" ")
+        prefix = len(prompt.system.split())
+        return Generation(
+            text=" ".join(words[: prompt.max_tokens]),
+            tokens_in=prefix + len(prompt.user.split()),
+            tokens_out=min(len(words), prompt.max_tokens),
+            tokens_cached=prefix,
+            truncated=len(words) > prompt.max_tokens,
+            seconds=time.perf_counter() - started,
+        )
+
+
+def _first_statement(prompt: Prompt) -> str:
+    return next((line for line in prompt.user.splitlines() if line.endswith(".")), "")

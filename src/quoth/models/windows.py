@@ -1,0 +1,32 @@
+"""Cutting a text so that an embedder reads all of it."""
+
+import math
+from collections.abc import Callable
+
+TokenStarts = Callable[[str], list[int]]
+
+
+def split_windows(text: str, header: str, limit: int, token_starts: TokenStarts) -> list[str]:
+    """Even parts of `text`, each under `header` and within `limit` tokens."""
+    whole = f"{header}\n{text}" if header else text
+    if len(token_starts(whole)) <= limit:
+        return [whole]
+    header_starts = token_starts(header)
+    if len(header_starts) > limit // 3:
+        # Too long to repeat whole, so all of it is read once, as text.
+        text, header = whole, header[: header_starts[limit // 3]]
+    prefix = f"{header}\n" if header else ""
+    starts = token_starts(text)
+    parts = max(1, math.ceil(len(starts) / max(1, limit - len(token_starts(prefix)))))
+    while True:
+        # A piece may tokenise longer on its own, so check and cut finer if need be.
+        cuts = [0, *(_word_start(text, starts[len(starts) * i // parts]) for i in range(1, parts)), len(text)]
+        windows = [prefix + text[cuts[i] : cuts[i + 1]] for i in range(parts) if cuts[i] < cuts[i + 1]]
+        if parts >= len(starts) or all(len(token_starts(window)) <= limit for window in windows):
+            return windows
+        parts += 1 + parts // 8
+
+
+def _word_start(text: str, position: int) -> int:
+    space = text.rfind(" ", max(0, position - 16), position + 1)
+    return space + 1 if space >= 0 else position

@@ -1,0 +1,1 @@
+"""The typed rows that pass between stages, and how they are stored."""

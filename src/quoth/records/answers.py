@@ -1,0 +1,102 @@
+"""What searching and asking return."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+Status = Literal["ok", "refused", "withheld", "no_citation", "bad_citation"]
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A whole chunk, as search ranked it."""
+
+    post: str
+    title: str
+    heading: str
+    url: str
+    text: str
+    score: float  # The reranker's score, or with no reranker the cosine to the question.
+    id: str = ""
+    date: str | None = None
+    language: str = "en"
+
+
+@dataclass(frozen=True, slots=True)
+class SearchResult:
+    question: str
+    passages: tuple[Passage, ...]
+    seconds: dict[str, float] = field(default_factory=dict)
+    trace: dict[str, Any] = field(default_factory=dict)
+
+    def to_row(self, trace: bool = False) -> dict[str, Any]:
+        return _row(self, trace)
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    n: int  # The number in the answer's brackets, and the passage's place from 1.
+    post: str
+    title: str
+    url: str
+    quote: str  # Word for word from that passage, except for masked links.
+    date: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """One shown part of an answer, without its citation marks."""
+
+    text: str
+    cites: tuple[int, ...] = ()  # Indexes into the answer's citations.
+    kind: Literal["written", "quoted", "code"] = "written"
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    post: str
+    title: str
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    question: str
+    answer: str
+    status: Status
+    passages: tuple[Passage, ...] = ()
+    citations: tuple[Citation, ...] = ()
+    sentences: tuple[Sentence, ...] = ()
+    nearest: tuple[Link, ...] = ()  # Offered with a refusal.
+    confidence: float = 0.0  # That the site answers the question; compared with gate.threshold.
+    checks: Literal["full", "exact", "numbers"] = "full"  # "numbers": only the citation numbers.
+    truncated: bool = False
+    cached: bool = False
+    generated: bool = False
+    memoised: bool = False  # The generator's seconds are those of an earlier run.
+    tokens_in: int = 0
+    tokens_cached: int = 0
+    tokens_out: int = 0
+    tokens_estimated: bool = False
+    seconds: dict[str, float] = field(default_factory=dict)  # Per step, and "total".
+    trace: dict[str, Any] = field(default_factory=dict)  # JSON values; holds no timings.
+
+    def to_row(self, trace: bool = False) -> dict[str, Any]:
+        return _row(self, trace)
+
+    @classmethod
+    def from_row(cls, row: dict[str, Any]) -> "Answer":
+        known = {key: value for key, value in row.items() if key in cls.__dataclass_fields__}
+        known["passages"] = tuple(Passage(**item) for item in row.get("passages", ()))
+        known["citations"] = tuple(Citation(**item) for item in row.get("citations", ()))
+        known["nearest"] = tuple(Link(**item) for item in row.get("nearest", ()))
+        known["sentences"] = tuple(
+            Sentence(**{**item, "cites": tuple(item["cites"])}) for item in row.get("sentences", ())
+        )
+        return cls(**known)
+
+
+def _row(record: SearchResult | Answer, trace: bool) -> dict[str, Any]:
+    row = {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(record).items()}
+    if not trace:
+        del row["trace"]
+    return row

@@ -1,0 +1,1 @@
+"""Blocks, sentences and languages: plain text work that needs no model."""

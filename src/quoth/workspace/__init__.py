@@ -1,0 +1,1 @@
+"""A site's params, pipeline and built index."""

@@ -1,0 +1,24 @@
+"""Where things are, relative to a workspace's root."""
+
+PARAMS = "params.yaml"
+STATE = ".quoth"  # Ignored by git: the memo, the answer cache, locks and the reader log.
+LABELS = "data/labels.jsonl"
+
+BUILD = "data/build"
+POSTS = f"{BUILD}/posts"
+EXTRACT_REPORT = f"{BUILD}/extract.json"
+CHUNKS = f"{BUILD}/chunks"
+VECTORS = f"{BUILD}/vectors"
+BM25 = f"{BUILD}/bm25"
+RETRIEVAL = f"{BUILD}/retrieval.json"
+ANSWERS = f"{BUILD}/answers.parquet"
+ANSWER_RUN = f"{BUILD}/answer_run.json"
+TIMINGS = f"{BUILD}/timings.json"
+VERDICTS = f"{BUILD}/verdicts.parquet"
+CACHE_PROBE = f"{BUILD}/probe_cache.json"
+INJECTION_PROBE = f"{BUILD}/probe_injection.json"
+RESCORE = f"{BUILD}/rescore.json"
+COST = f"{BUILD}/cost.json"
+
+REPORTS = "reports"
+SCORECARD = f"{REPORTS}/scorecard.json"

@@ -1,0 +1,1 @@
+"""One thin click script per DVC stage."""
