@@ -1,0 +1,67 @@
+"""How `quoth serve` meets the internet. No stage tracks any of it."""
+
+import ipaddress
+import re
+from typing import ClassVar
+
+from pydantic import Field, field_validator
+
+from quoth.records.params import ParamSection
+
+_HOST = r"(?:[a-z0-9_-]+(?:\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])"
+
+
+class ServeParams(ParamSection):
+    """The server: who may call it, how much, and what it remembers. Read when it starts."""
+
+    section: ClassVar[str] = "serve"
+
+    title: str = Field("Ask this site", min_length=1, max_length=80, description="Heads the page and widget.")
+    allowed_origins: tuple[str, ...] = Field(
+        (), description="Sites that may embed the widget, such as https://blog.example.com."
+    )
+    allowed_hosts: tuple[str, ...] = Field(
+        (), description="This server's public names, such as ask.example.com. localhost is always allowed."
+    )
+    trusted_proxies: tuple[str, ...] = Field(
+        (), description="Addresses or networks of the proxies whose X-Forwarded-For is believed."
+    )
+    require_token: bool = Field(
+        False, description="Refuse to start without QUOTH_API_TOKEN. Once set, the API always asks for it."
+    )
+    max_body_bytes: int = Field(65536, ge=256, le=2**24, description="A larger request gets 413.")
+    max_question_chars: int = Field(500, ge=10, le=20000, description="A longer question gets 422.")
+    requests_per_minute: int = Field(60, ge=1, description="For each client. Any more get 429.")
+    queue: int = Field(8, ge=0, le=10000, description="Questions that may wait their turn. Any more get 503.")
+    wait_s: float = Field(30, gt=0, description="A question that would wait longer for its turn gets 503.")
+    timeout_s: float = Field(120, gt=0, description="An answer that takes longer is stopped, and gets 503.")
+    reload_s: float = Field(1, ge=0.05, description="Seconds between looks for a new index.")
+    log_readers: bool = Field(False, description="Keep questions, outcomes and thumbs for `quoth readers`.")
+    log_days: int = Field(90, ge=1, le=3650, description="Days until a logged question is erased.")
+
+    @field_validator("allowed_origins")
+    @classmethod
+    def _as_browsers_send_them(cls, origins: tuple[str, ...]) -> tuple[str, ...]:
+        cleaned = tuple(origin.lower().removesuffix("/") for origin in origins)
+        for origin in cleaned:
+            if origin != "*" and not re.fullmatch(rf"https?://{_HOST}(:\d+)?", origin):
+                raise ValueError(f"{origin!r} is not an origin like https://blog.example.com, with no path")
+        return tuple(re.sub(r"^(http:.*):80$|^(https:.*):443$", r"\1\2", origin) for origin in cleaned)
+
+    @field_validator("allowed_hosts")
+    @classmethod
+    def _bare_names(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
+        for host in hosts:
+            if not re.fullmatch(_HOST, host.lower()):
+                raise ValueError(f"{host!r} is not a name like ask.example.com, with no scheme or port")
+        return tuple(host.lower() for host in hosts)
+
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _networks(cls, proxies: tuple[str, ...]) -> tuple[str, ...]:
+        for proxy in proxies:
+            ipaddress.ip_network(proxy, strict=False)
+        return proxies
+
+
+ServeParams.untracked = frozenset(ServeParams.model_fields)
