@@ -1,0 +1,102 @@
+"""Which language a post or a question is in.
+
+Statistical detectors are slow to load and misread short or technical English, so scripts and function
+words decide first.
+"""
+
+import functools
+import re
+import unicodedata
+from typing import Any
+
+from quoth.text.scripts import HAN, KANA, THAI
+
+_SAMPLE = 4000
+_NOT_PROSE = re.compile(r"```.*?(?:```|$)|`[^`\n]*`|https?://\S+", re.DOTALL)
+_LATIN_WORD = re.compile(r"[a-z\u00df-\u024f\u1e00-\u1eff]+")
+_OTHER_LETTER = re.compile(r"[^\W\d_a-z\u00aa-\u036f\u1e00-\u1eff]")
+_SCRIPTS = {
+    "ko": re.compile("[\uac00-\ud7af]"),
+    "th": re.compile(f"[{THAI}]"),
+    "zh": re.compile(f"[{HAN}{KANA}]"),
+    "el": re.compile("[\u0370-\u03ff]"),
+    "he": re.compile("[\u05d0-\u05ea]"),
+}
+_KANA = re.compile(f"[{KANA}]")
+_VIETNAMESE_LETTER = re.compile("[ơưđ\u1ea0-\u1ef9]")
+_FUNCTION_WORDS = {
+    language: frozenset(words.split())
+    for language, words in {
+        "en": "the of and to is are was were what which who whom whose when where why how does did do can "
+        "should would will with from for that this it you your my i in on a an as at by be has have not or if "
+        "many much there they he she his her its about into",
+        "de": "der die das und ist sind ein eine einer einen nicht mit von zu zum zur den dem des wie was wer wo "
+        "wann warum welche welcher welches welchem welchen wurde wurden wird werden ich kann für auf im in an "
+        "hat haben gibt es viele war sich bei nach aus",
+        "fr": "le la les des du de un une est sont et que qui quoi quel quelle quels quelles comment pourquoi "
+        "où combien quand dans pour avec sur pas je ce il en au aux on a à",
+        "es": "el la los las de del un una es son y que qué quién cuál cómo como cuándo dónde cuántos por para "
+        "con en se puedo no al a fue",
+        "pt": "o os as a de do da dos das um uma é são e que qual quem como quando onde por para com em no na "
+        "não se posso foi eu",
+        "it": "il lo la i gli le di del della un una è sono e che chi cosa come quando dove perché quale per con "
+        "in non si posso a",
+        "nl": "de het een van en is zijn wat wie hoe waar wanneer waarom welke ik kan niet met voor op in dat was",
+        "id": "yang dan di ke dari apa siapa bagaimana mengapa berapa adalah untuk dengan tidak ini itu saya cara",
+        # With its accents, and as it is typed without them.
+        "vi": "là của và có không gì nào được những các trong cho bao nhiêu khi ai đã ở một sao thế làm tôi la "
+        "cua va khong gi nao duoc nhung cac nhieu mot lam toi nhu nguoi voi dau",
+    }.items()
+}
+
+
+def detect_language(text: str, default: str = "en") -> str:
+    """An ISO 639-1 code, or `default` where the text gives too little to go on."""
+    prose = unicodedata.normalize("NFC", _NOT_PROSE.sub(" ", text[: 5 * _SAMPLE])[:_SAMPLE].lower())
+    words = _LATIN_WORD.findall(prose)
+    votes = {language: sum(word in known for word in words) for language, known in _FUNCTION_WORDS.items()}
+    # Names and identifiers are Latin in any language, so function words count for more than they do.
+    if len(_OTHER_LETTER.findall(prose)) > len(words) + 5 * votes["en"]:
+        return _by_script(prose, default)
+    votes["vi"] += sum(bool(_VIETNAMESE_LETTER.search(word)) for word in words)
+    first, second = sorted(votes, key=lambda language: (-votes[language], language != default))[:2]
+    common = votes[first] >= len(words) / 7
+    if first == "en" and votes[first] and common and (len(words) < 5 or prose.isascii() or votes[first] > 2):
+        return "en"
+    if first == "vi" and votes[first] >= max(2, 2 * votes[second], len(words) / 4):
+        return "vi"
+    if len(words) < 3 or (prose.isascii() and len(words) < 6 and votes[first] < 2):
+        return default
+    ranked = _rank(prose)
+    language, probability = ranked[0]
+    if language in votes:
+        # The detector and the function words must agree.
+        agreed = votes[language] == votes[first] and votes[language] >= max(1, len(words) / 12)
+        if agreed and (language == "en" or votes[language] > votes["en"]):
+            return language
+    elif probability >= 0.5 and votes["en"] < len(words) / 4 and (not prose.isascii() or probability >= 0.9):
+        return language
+    return first if common and votes[first] >= votes[second] + 2 else default
+
+
+def _by_script(prose: str, default: str) -> str:
+    letters = "".join(_OTHER_LETTER.findall(prose))
+    for language, script in _SCRIPTS.items():
+        if len(script.findall(letters)) > len(letters) / 2:
+            if language != "zh":
+                return language
+            kana = len(_KANA.findall(letters))
+            return "ja" if kana > len(letters) / 20 or (default == "ja" and len(letters) < 10) else "zh"
+    ranked = _rank(_LATIN_WORD.sub(" ", prose))
+    return default if default in dict(ranked[:3]) and ranked[0][1] < 0.5 else ranked[0][0]
+
+
+def _rank(prose: str) -> list[tuple[str, float]]:
+    return [(language, score) for language, score in _detector().rank(prose) if len(language) == 2]
+
+
+@functools.cache
+def _detector() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
