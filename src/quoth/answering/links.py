@@ -1,0 +1,111 @@
+"""Finding anything that a reader could follow to another site, and masking it."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote, urlsplit
+
+MASK = "[link hidden]"
+
+INVISIBLE = "\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f"
+
+# `site.data` and `setup.py` are shaped like hosts, so a bare name needs one of these endings, or another
+# sign that it is an address.
+_HOST_ENDINGS = frozenset(
+    """com org net edu gov io co ai app dev info biz xyz top online website tech cloud shop club live icu vip
+    onion example invalid test me tv ly gg tk ga cf gq ws su ru cn uk de fr nl eu us ca au br jp kr vn ch
+    se es it ir ua""".split()  # noqa: SIM905
+)
+_FILE_ENDINGS = frozenset(
+    """js jsx mjs cjs ts tsx py pyc rb rs go sh ps md mdx markdown rst txt html htm css scss sass json jsonl
+    yaml yml toml xml ini cfg conf config lock log csv tsv pdf png jpg jpeg gif svg ico webp zip gz tgz tar xz
+    bz rpm deb msi exe dll so jar war java cs cpp cc hpp php pl sql db sqlite parquet ipynb pem crt key pub
+    ppk env git bak tmp bin dat iso img whl gem gemspec properties template service socket liquid""".split()  # noqa: SIM905
+)
+_CODE_OBJECTS = frozenset(
+    """java javax scala system asp vb ado self this os sys np scipy log logger logging console df py site page
+    post config""".split()  # noqa: SIM905
+)
+
+_REST = r"[^\s<>\"`，。；）」]"
+_LABEL = rf"[^\W_](?:[\w{INVISIBLE}-]{{0,80}})"
+_DOT = r"(?:[.．｡]|(?<=[a-z0-9])。(?=[a-z]{2})|[ ]?[\[({](?:\.|dot)[\])}][ ]?)"
+_LINK = re.compile(
+    rf"""(?P<url>(?:(?<![a-z0-9+])[a-z][a-z0-9+]{{1,20}}\[?:\]?//|(?:https?|ftp):[/\\]*(?=\w)
+            |(?<![\w/:])//(?=[\w-]+\.[a-z]))
+            {_REST}+)
+      | (?P<action>\b(?:mailto:|tel:(?=[+\d])|(?:javascript|vbscript):|data:(?=\w+/)){_REST}+)
+      | (?P<spelt>(?<![\w-])[\w-]{{1,80}}(?:\ dot\ [\w-]{{1,80}}){{0,4}}(?:\ dot\ |\ \.\ )
+            (?:com|org|net|io|example|invalid)\b(?:/{_REST}*)?)
+      | (?<![a-z0-9_-])(?P<user>[a-z0-9._+-]{{1,64}}@)?
+        (?P<host>(?:{_LABEL}{_DOT}[{INVISIBLE}]*){{1,10}}(?P<ending>xn--[a-z0-9-]+|[a-z{INVISIBLE}]{{2,24}}|\d{{1,3}}))
+        (?![a-z0-9_])(?P<path>(?::\d+)?(?:/{_REST}*|[?]\w+={_REST}*)|:\d+|(?(user):[\w~/]{_REST}*))?
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_INVITATION = re.compile(r"\b(?:visit|(?:go|head|browse) to|(?:sign|log) ?(?:in|up) at):? $", re.IGNORECASE)
+_CLOSERS = {")": "(", "]": "[", "}": "{"}
+
+
+def host_of(url: str) -> str:
+    """The host that a browser would contact, or "" if that is not certain."""
+    try:
+        parts = urlsplit(url if "//" in url else f"//{url}")
+    except ValueError:
+        return ""
+    # Parsers disagree about a backslash, and `https://trusted@other` is written to mislead.
+    return "" if "\\" in parts.netloc or "@" in parts.netloc else (parts.hostname or "").rstrip(".")
+
+
+class LinkMask:
+    def __init__(self, hosts: Iterable[str]) -> None:
+        self._hosts = frozenset(host.removeprefix("www.") for host in hosts if host)
+
+    def __call__(self, text: str) -> str:
+        return _LINK.sub(self._replace, text)
+
+    def _replace(self, match: re.Match[str]) -> str:
+        link = _without_trailing_punctuation(match[0])
+        if match["host"] and not _is_address(match):
+            return match[0].removesuffix(match["path"] or "") + self._masked_path(match["path"] or "")
+        return match[0] if self._is_allowed(match, link) else MASK + match[0][len(link) :]
+
+    def _masked_path(self, path: str) -> str:
+        return self(path) if len(path) < 500 or not _LINK.search(path) else MASK
+
+    def _is_allowed(self, match: re.Match[str], link: str) -> bool:
+        if match["action"] or match["spelt"]:
+            return False
+        host = match["host"].lower() if match["host"] else host_of(link)
+        if host.removeprefix("www.") not in self._hosts and not any(
+            allowed.startswith("*.") and f".{host}".endswith(allowed[1:]) for allowed in self._hosts
+        ):
+            return False
+        # An allowed host may redirect to one that is named in its query.
+        rest = unquote(link[link.lower().find(host) + len(host) :])
+        return self._masked_path(rest) == rest
+
+
+def _is_address(match: re.Match[str]) -> bool:
+    host, path = match["host"], match["path"] or ""
+    ending = re.sub(f"[{INVISIBLE}]", "", match["ending"]).lower()
+    if ending.isdigit():  # An IP address is a link with a page or a user, but not as a subnet or a version.
+        return bool(re.fullmatch(r"\d+(\.\d+){3}", host) and (match["user"] or re.search("/[a-z]", path)))
+    labels = host.lower().split(".")
+    if labels[0] == "www" or len(labels) == 1 or ending.startswith("xn--"):
+        return True
+    if match["user"] or _INVITATION.search(match.string, max(0, match.start() - 20), match.start()):
+        return ending not in _FILE_ENDINGS or ending in ("sh", "zip", "rs") or len(path) > 1
+    if len(path) > 1 and path[0] in "/?" and (ending not in _FILE_ENDINGS or ending in ("sh", "zip", "rs")):
+        return True
+    is_call = match.string.startswith("(", match.end())
+    return ending in _HOST_ENDINGS and not is_call and not (len(labels) == 2 and labels[0] in _CODE_OBJECTS)
+
+
+def _without_trailing_punctuation(link: str) -> str:
+    end = len(link)
+    unopened = {closer: link.count(closer) - link.count(opener) for closer, opener in _CLOSERS.items()}
+    while end and (link[end - 1] in ".,;:!?'’”*" or unopened.get(link[end - 1], 0) > 0):
+        end -= 1
+        if link[end] in unopened:
+            unopened[link[end]] -= 1
+    return link[:end]
