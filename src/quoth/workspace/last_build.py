@@ -1,0 +1,98 @@
+"""The outputs that dvc.lock names, which stay in DVC's cache while DVC reruns their stage."""
+
+import os
+import shutil
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from quoth.errors import QuothError
+from quoth.records.files import read_json
+from quoth.workspace import paths
+from quoth.workspace.yaml_file import read_yaml
+
+
+class LastBuild:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    @cached_property
+    def stages(self) -> dict[str, Any]:
+        try:
+            return dict(read_yaml(self.root / "dvc.lock")["stages"])
+        except (QuothError, KeyError, TypeError):
+            return {}
+
+    def link(self, output: str, target: Path) -> bool:
+        """Put the last `output` at `target`, for reading only. False if the cache lacks it."""
+        return self._place(output, target, _link_or_copy)
+
+    def restore_missing(self, stage: str | None = None) -> None:
+        """Put back what DVC deleted before a run that then failed, so that readers are still answered."""
+        for name, entry in self.stages.items():
+            for output in (out["path"] for out in entry.get("outs", ()) if stage in (None, name)):
+                target, staged = self.root / output, self.root / paths.STATE / "restore" / output
+                if target.exists():
+                    continue
+                try:
+                    remove(staged)
+                    if self._place(output, staged, _copy_or_link):
+                        target.parent.mkdir(parents=True, exist_ok=True)
+                        shutil.move(staged, target)
+                except OSError:
+                    continue  # The first failure is the one to report, and `dvc checkout` still works.
+
+    def _place(self, output: str, target: Path, put: Callable[[Path, Path], None]) -> bool:
+        outs = (out for entry in self.stages.values() for out in entry.get("outs", ()))
+        md5 = next((out.get("md5") for out in outs if out["path"] == output), None)
+        stored = self._stored(md5) if md5 else None
+        if stored is None:
+            return False
+        files: dict[Path, Path | None] = {target: stored}
+        if stored.suffix == ".dir":
+            files = {target / item["relpath"]: self._stored(item["md5"]) for item in read_json(stored)}
+        found = {place: source for place, source in files.items() if source}
+        if len(found) < len(files):
+            return False
+        if stored.suffix == ".dir":
+            target.mkdir(parents=True, exist_ok=True)
+        for place, source in found.items():
+            place.parent.mkdir(parents=True, exist_ok=True)
+            put(source, place)
+        return True
+
+    def _stored(self, md5: str) -> Path | None:
+        name = Path("files", "md5", md5[:2], md5[2:])
+        if (usual := self.root / ".dvc" / "cache" / name).is_file():
+            return usual
+        return self._configured_cache / name if (self._configured_cache / name).is_file() else None
+
+    @cached_property
+    def _configured_cache(self) -> Path:
+        from dvc.config import Config
+
+        folder = self.root / ".dvc"
+        return Path(Config(str(folder))["cache"].get("dir") or folder / "cache")
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def _link_or_copy(source: Path, target: Path) -> None:
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copyfile(source, target)
+
+
+def _copy_or_link(source: Path, target: Path) -> None:
+    try:
+        shutil.copyfile(source, target)
+    except OSError:  # A link needs no room on a full disk.
+        target.unlink(missing_ok=True)
+        os.link(source, target)

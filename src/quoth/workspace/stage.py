@@ -1,0 +1,229 @@
+"""How a stage declares itself, and the care that every stage's run needs."""
+
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import click
+from filelock import FileLock, Timeout
+
+from quoth.errors import QuothError, describe_os_error
+from quoth.records.memo import Memo
+from quoth.records.questions import Question
+from quoth.workspace import paths
+from quoth.workspace.inputs import Signature, own_paths, signature
+from quoth.workspace.last_build import LastBuild, remove
+from quoth.workspace.params import SECTIONS, Params, load_params
+from quoth.workspace.root import find_root, memo_path
+
+# Inputs whose path is a param. DVC fills these in too.
+CONTENT = "${extract.content}"
+QUESTIONS = "${questions.file}"
+LABELS = "${questions.labels}"
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A git-kept data file, and how `dvc plots` draws it."""
+
+    path: str
+    x: str | None = None
+    y: str | None = None
+    template: str | None = None
+    title: str | None = None
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    inputs: tuple[str, ...] = ()
+    params: tuple[str, ...] = ()  # Whole sections, or `section.key`.
+    outputs: tuple[str, ...] = ()  # Kept in DVC's cache. Metrics, plots and reports are kept in git.
+    metrics: tuple[str, ...] = ()
+    plots: tuple[str | Plot, ...] = ()
+    reports: tuple[str, ...] = ()
+    keeps_memo: bool = False
+
+    @property
+    def saved_memo(self) -> str:
+        return f"{paths.BUILD}/memo/{self.name}.parquet"
+
+    @property
+    def cached_outputs(self) -> tuple[str, ...]:
+        return (*self.outputs, self.saved_memo) if self.keeps_memo else self.outputs
+
+    @property
+    def kept_outputs(self) -> tuple[str, ...]:
+        plots = (plot if isinstance(plot, str) else plot.path for plot in self.plots)
+        return (*self.metrics, *plots, *self.reports)
+
+    @property
+    def tracked(self) -> tuple[str, ...]:
+        """`params` and the path params, less the keys that change no result."""
+        names = [*(name[2:-1] for name in self.inputs if name.startswith("${")), *self.params]
+        keys = []
+        for name in names:
+            section = SECTIONS[name.partition(".")[0]]
+            if name in SECTIONS and section.untracked:
+                keys += [f"{name}.{key}" for key in section.model_fields if key not in section.untracked]
+            else:
+                keys.append(name)
+        return tuple(key for key in dict.fromkeys(keys) if "." not in key or key.split(".")[0] not in keys)
+
+
+def input_path(root: Path, params: Params, name: str) -> Path:
+    """Where an input is, with links followed."""
+    if not name.startswith("${"):
+        return root / name
+    key = name[2:-1]
+    path = root / params.value(key)
+    if not path.exists():
+        place = path.readlink() if path.is_symlink() else params.value(key)
+        raise QuothError(f"{place} does not exist. Create it, or correct {key} in {paths.PARAMS}.")
+    return path.resolve()
+
+
+def not_content(root: Path, params: Params) -> list[Path]:
+    """What extraction must pass over when the workspace lies in the content folder."""
+    others = (paths.REPORTS, params.questions.file, params.questions.labels)
+    return own_paths(root, root / params.extract.content, others)
+
+
+class Run:
+    """What a stage may read, and where it writes."""
+
+    def __init__(self, stage: Stage, root: Path) -> None:
+        self.stage = stage
+        self.root = root
+        self.params = load_params(root / paths.PARAMS)
+        self._scratch = root / paths.STATE / "running" / stage.name
+        self._last = LastBuild(root)
+
+    def input(self, name: str) -> Path:
+        if name not in self.stage.inputs:
+            raise KeyError(f"{name} is not among the inputs of {self.stage.name}")
+        return input_path(self.root, self.params, name)
+
+    def output(self, name: str) -> Path:
+        """A temporary place, renamed to `name` if the stage succeeds."""
+        path = self._scratch / "new" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def previous(self, name: str) -> Path | None:
+        """The last run's output, for reading only."""
+        if (self.root / name).exists():
+            return self.root / name
+        path = self._scratch / "previous" / name
+        return path if path.exists() or self._last.link(name, path) else None
+
+    @property
+    def skip(self) -> list[Path]:
+        return not_content(self.root, self.params)
+
+    @cached_property
+    def memo(self) -> Memo:
+        memo = Memo(memo_path(self.root))
+        if self.stage.keeps_memo and (saved := self.previous(self.stage.saved_memo)):
+            from quoth.workspace.saved_memo import refill
+
+            refill(memo, saved)
+        return memo
+
+    def questions(self) -> list[Question]:
+        from quoth.text.question_file import read_questions
+
+        return read_questions(self.input(QUESTIONS))
+
+
+@contextmanager
+def run_stage(stage: Stage) -> Iterator[Run]:
+    """Outputs appear whole, and only if no input changed meanwhile. A failure leaves the last ones."""
+    try:
+        root = find_root()
+        with _alone(root, stage.name):
+            try:
+                run = Run(stage, root)
+                remove(run._scratch)
+                started, before = time.time(), _state(run, run.params)
+                yield run
+                if stage.keeps_memo:
+                    from quoth.workspace.saved_memo import save_used
+
+                    save_used(run.memo, run.output(stage.saved_memo))
+                _check_unchanged(run, before, started)
+                _publish(run)
+            except BaseException:
+                shutil.rmtree(root / paths.STATE / "running" / stage.name, ignore_errors=True)
+                LastBuild(root).restore_missing(stage.name)
+                raise
+    except QuothError as error:
+        raise click.ClickException(str(error)) from None
+    except OSError as error:
+        raise click.ClickException(describe_os_error(error)) from None
+
+
+@contextmanager
+def _alone(root: Path, name: str) -> Iterator[None]:
+    """Killing DVC leaves its stage running, so the next run has to wait for that one."""
+    lock = FileLock(root / paths.STATE / "locks" / f"{name}.lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        click.echo(f"Waiting for an earlier run of {name} to end. Its work will be reused.", err=True)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _state(run: Run, params: Params) -> dict[str, Any]:
+    files: Signature = {}
+    for name in run.stage.inputs:
+        path = run.input(name)
+        if not path.exists():
+            raise QuothError(f"{name} is missing. Run `quoth build {run.stage.name}`, or `dvc pull`.")
+        files |= signature(path, run.skip if name == CONTENT else ())
+    return {**files, **{f"{key} in {paths.PARAMS}": params.value(key) for key in run.stage.tracked}}
+
+
+def _check_unchanged(run: Run, before: dict[str, Any], started: float) -> None:
+    """DVC hashes inputs after the command ends, and would record an edit as built."""
+    after = _state(run, load_params(run.root / paths.PARAMS))
+    changed = sorted(name for name in {*before, *after} if before.get(name) != after.get(name))
+    changed += _code_edited_since(run.root, started)
+    if changed:
+        raise QuothError(
+            f"{changed[0]} changed while {run.stage.name} was running, so nothing was recorded. "
+            "Run `quoth build` again: finished work is reused."
+        )
+
+
+def _code_edited_since(root: Path, started: float) -> list[str]:
+    """In the checkout, the code is an input too."""
+    modules = [
+        module for name, module in list(sys.modules.items()) if name.startswith(("quoth.", "__main__"))
+    ]
+    files = (Path(getattr(module, "__file__", None) or "/").resolve() for module in modules)
+    ours = (file for file in files if file.is_relative_to(root) and file.is_file())
+    return [str(file) for file in ours if started < file.stat().st_mtime <= time.time()]
+
+
+def _publish(run: Run) -> None:
+    names = (*run.stage.cached_outputs, *run.stage.kept_outputs)
+    if unwritten := [name for name in names if not run.output(name).exists()]:
+        raise RuntimeError(f"{run.stage.name} did not write {', '.join(unwritten)}")
+    for name in names:
+        target = run.root / name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if target.is_dir():
+            remove(target)
+        shutil.move(run.output(name), target)
+    remove(run._scratch)

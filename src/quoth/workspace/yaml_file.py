@@ -1,0 +1,56 @@
+"""Reading YAML 1.2, as DVC does, with errors that name the line."""
+
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.constructor import DuplicateKeyError
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from quoth.errors import QuothError
+from quoth.text.encoding import decode_text
+
+
+def read_text(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+    except FileNotFoundError:
+        raise QuothError(f"{path} is missing. Restore it from git, or run `quoth init`.") from None
+    try:
+        # Tried first because it leaves accents as typed, which matters in a folder's name.
+        if b"\0" not in data:
+            return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError:
+        pass
+    try:
+        return decode_text(data)
+    except ValueError:
+        raise QuothError(f"{path} is not text. Save it as plain text in UTF-8.") from None
+
+
+def read_yaml(path: Path, keep_comments: bool = False) -> Any:
+    text = read_text(path)
+    yaml = YAML(typ="rt" if keep_comments else "safe", pure=True)
+    yaml.preserve_quotes = True
+    try:
+        return yaml.load(text)
+    except (MarkedYAMLError, DuplicateKeyError) as error:
+        raise QuothError(_describe(path, text, error)) from None
+    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+        cause = str(error).partition("\n")[0]
+        raise QuothError(f"{path} is not valid YAML: {cause}. Correct it, or restore it from git.") from None
+
+
+def _describe(path: Path, text: str, error: Any) -> str:
+    mark = error.problem_mark or error.context_mark
+    lines = text.split("\n")
+    line = lines[min(mark.line, len(lines) - 1)]
+    if isinstance(error, DuplicateKeyError):
+        cause = f"{line.strip().partition(':')[0]} is set twice. Keep one of them"
+    elif "\n<<<<<<< " in f"\n{text}":
+        cause = "it holds a git merge conflict. Resolve it"
+    elif "\t" in line:
+        cause = "YAML allows no tabs here. Use spaces"
+    else:
+        cause = f"{error.problem}. Check the indentation, and quote any value that holds `: ` or ` #`"
+    return f"{path}, line {mark.line + 1}: {cause}."
