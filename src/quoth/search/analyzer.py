@@ -1,0 +1,122 @@
+"""Text to search terms, for prose, identifiers and scripts that have no spaces."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import pairwise
+
+import Stemmer
+
+_IDEOGRAPHS = "\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
+_UNSPACED_LETTERS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese and Khmer.
+# \w leaves out combining marks, which would cut Hindi, Hebrew and Arabic words apart.
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u0610-\u061a\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_WORD = rf"[\w{_MARKS}]+"
+_UNSPACED = re.compile(f"([{_IDEOGRAPHS}]+)|([{_UNSPACED_LETTERS}]+)")
+_TOKEN = re.compile(rf"(?:(?<![\w-])--?)?{_WORD}(?:(?:[-./']|::|(?<=\d),(?=\d{{3}})){_WORD})*(?:\+\+|#)?")
+_CAMEL_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})")
+_VERSION = re.compile(r"v?(\d+(?:\.\d+)+)")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_STROKED = str.maketrans("đøłı", "doli")
+_LONGEST_TERM = 64  # Beyond this it is a hash or a whole URL, which nobody types.
+
+# No negations here: "not", "no", "never" and "without" change what is asked.
+STOP_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        "a an and are as at be been but by can could did do does for from had has have how i if in into is "
+        "it its me my of on or should such that the their then there these they this to was we were what "
+        "when where which who whom why will with would you your",
+    )
+)
+_stemmers = threading.local()  # A Snowball stemmer may not be shared between threads.
+
+
+def analyze(text: str, language: str = "en") -> list[str]:
+    """The terms of `text`: stems, identifiers whole and in parts, and n-grams of unspaced scripts."""
+    text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    terms: list[str] = []
+    if not text.isascii():
+        for ideographs, letters in _UNSPACED.findall(text):
+            terms += _ngrams(ideographs, (1, 2)) if ideographs else _ngrams(letters, (2, 3))
+        text = _UNSPACED.sub(" ", text)
+    for token in _TOKEN.findall(text):
+        terms += _token_terms(token, language)
+    if language == "vi":
+        terms += _syllable_pairs(text)
+    return terms
+
+
+def analyze_plainly(text: str, language: str = "en") -> list[str]:
+    """Lower-case words, as in the original recipe."""
+    return re.findall(r"\w+", text.lower())
+
+
+ANALYZERS: dict[str, Callable[[str, str], list[str]]] = {"technical": analyze, "plain": analyze_plainly}
+
+
+def fold_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    bare = _ACCENT.sub("", unicodedata.normalize("NFD", text))
+    return unicodedata.normalize("NFC", bare).translate(_STROKED)
+
+
+def _ngrams(run: str, sizes: tuple[int, ...]) -> list[str]:
+    return [run[start : start + size] for size in sizes for start in range(len(run) - size + 1)] or [run]
+
+
+def _syllable_pairs(text: str) -> list[str]:
+    """Most Vietnamese words are two syllables, and a pair is distinctive even without its accents."""
+    phrases = re.split(r"[^\w ]+", fold_accents(text.casefold()))
+    return [f"{first} {second}" for phrase in phrases for first, second in pairwise(phrase.split())]
+
+
+@lru_cache(maxsize=200_000)
+def _token_terms(token: str, language: str) -> tuple[str, ...]:
+    lower = token.casefold()
+    if lower.endswith("n't") or lower == "cannot":
+        return ("not",)
+    if "'" in token:
+        # Single letters around an apostrophe are possessives and elisions: Ruby's, l'eau.
+        pieces = [piece for piece in token.split("'") if len(piece) > 1]
+        return tuple(term for piece in pieces for term in _token_terms(piece, language))
+    if token.isalpha() and (token.islower() or token.istitle() or token.isupper()):
+        return _word_terms(lower, language) if len(token) <= _LONGEST_TERM else ()
+    terms = (term for form in _forms(token.replace(",", "")) for term in _word_terms(form, language))
+    return tuple(dict.fromkeys(term for term in terms if len(term) <= _LONGEST_TERM))
+
+
+def _forms(token: str) -> list[str]:
+    """An identifier whole, then in ever smaller parts."""
+    bare = token.lstrip("-")
+    if version := _VERSION.fullmatch(bare.casefold()):
+        return [version[0], version[1], ".".join(version[1].split(".")[:2])]
+    segments = re.split(r"[./]|::", bare)
+    words = re.split(r"[-_./:+#]+", bare)
+    humps = [hump for word in words for hump in _CAMEL_JOINT.split(word)]
+    versions = _VERSION.findall(bare)
+    return [form.casefold() for form in (token, bare, *segments, *words, *humps, *versions) if form]
+
+
+def _word_terms(word: str, language: str) -> tuple[str, ...]:
+    bare = fold_accents(word)
+    # The accented form tells Vietnamese syllables apart; the bare one matches a reader who types none.
+    accented = (word,) if language == "vi" and bare != word else ()
+    if bare in STOP_WORDS:
+        return accented
+    return (*accented, _stem(bare, language) if bare.isascii() else fold_accents(_stem(word, language)))
+
+
+def _stem(word: str, language: str) -> str:
+    if not word[-1:].isalpha() or re.search(r"[-_./:\d]", word):
+        return word
+    stemmers = vars(_stemmers)
+    if language not in stemmers:
+        try:
+            stemmers[language] = Stemmer.Stemmer(language).stemWord
+        except KeyError:
+            stemmers[language] = str
+    return stemmers[language](word)

@@ -1,0 +1,66 @@
+"""Chunks to vectors, computing only those that no earlier run has."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from quoth.models.interfaces import Embedder, Vectors
+from quoth.records.files import digest
+from quoth.records.memo import Memo
+from quoth.records.posts import Chunk
+from quoth.text.sentences import split_sentences
+
+_BATCH = 256  # Chunks: the most that a killed run loses.
+_SHORTEST_SENTENCE = 12  # Characters. A fragment is near to too many questions.
+
+
+class ChunkEmbedder:
+    def __init__(self, embedder: Embedder, sentences: bool, memo: Memo | None = None) -> None:
+        self._embedder = embedder
+        self._sentences = sentences
+        self._memo = memo
+        self.embedded = 0  # Chunks that went through the model.
+        self.split = 0  # Those of them that overflowed its window.
+
+    def key(self, chunk: Chunk) -> str:
+        language = chunk.language if self._sentences else None
+        return digest("vectors", self._embedder.identity, language, chunk.header, chunk.text)
+
+    def embed(self, chunks: Sequence[Chunk], known: Mapping[str, Vectors]) -> Iterator[tuple[str, Vectors]]:
+        """Each chunk's key and vectors, in order. `known` holds those of an earlier build, by key."""
+        for start in range(0, len(chunks), _BATCH):
+            batch = chunks[start : start + _BATCH]
+            keys = [self.key(chunk) for chunk in batch]
+            found = {key: known[key] for key in keys if key in known}
+            if self._memo:
+                stored = self._memo.get_many(key for key in keys if key not in found)
+                found.update((key, _from_bytes(value)) for key, value in stored.items())
+            missing = {key: chunk for key, chunk in zip(keys, batch, strict=True) if key not in found}
+            if missing:
+                found.update(zip(missing, self._compute(list(missing.values())), strict=True))
+                if self._memo:
+                    self._memo.put_many({key: _to_bytes(found[key]) for key in missing})
+            yield from ((key, found[key]) for key in keys)
+
+    def _compute(self, chunks: list[Chunk]) -> list[Vectors]:
+        texts = [self._texts(chunk) for chunk in chunks]
+        vectors = self._embedder.embed_passages([text for each in texts for text in each])
+        self.embedded += len(chunks)
+        return np.split(vectors.astype(np.float32), np.cumsum([len(each) for each in texts])[:-1])
+
+    def _texts(self, chunk: Chunk) -> list[str]:
+        texts = self._embedder.windows(chunk.text, chunk.header)
+        self.split += len(texts) > 1
+        if self._sentences:
+            for sentence in split_sentences(chunk.text, chunk.language):
+                if len(sentence) >= _SHORTEST_SENTENCE:
+                    texts += self._embedder.windows(sentence)
+        return texts
+
+
+def _to_bytes(vectors: Vectors) -> bytes:
+    return len(vectors).to_bytes(4, "little") + vectors.astype("<f4").tobytes()
+
+
+def _from_bytes(value: bytes) -> Vectors:
+    return np.frombuffer(value, "<f4", offset=4).reshape(int.from_bytes(value[:4], "little"), -1)

@@ -1,0 +1,128 @@
+"""A built site, open for search: its chunks, their terms and their vectors, row for row."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from quoth.errors import QuothError
+from quoth.models.interfaces import Embedder
+from quoth.records.files import digest
+from quoth.records.parquet import read_table
+from quoth.records.posts import Chunk
+from quoth.records.shards import shard_files
+from quoth.search.dense import DenseIndex, VectorShard
+from quoth.search.embedding import ChunkEmbedder
+from quoth.search.lexical import LexicalIndex
+from quoth.search.manifest import REBUILD, fingerprint, read_manifest
+from quoth.search.params import Bm25Params, DenseParams
+from quoth.search.postings import Postings
+from quoth.search.vector_files import open_vectors
+
+_CHUNK_FIELDS = list(Chunk.__dataclass_fields__)
+
+
+class Index:
+    def __init__(
+        self,
+        identity: str,
+        tables: Sequence[pa.Table],
+        lexical: LexicalIndex,
+        dense: DenseIndex,
+        sentences: bool,
+    ) -> None:
+        self.identity = identity
+        self.tables = tables
+        self.lexical = lexical
+        self.dense = dense
+        self.sentences = sentences  # Whether each sentence has a vector of its own.
+        self._firsts = [0, *accumulate(map(len, tables))]
+        self._columns = [[table[name] for name in _CHUNK_FIELDS] for table in tables]
+        self.idf = lru_cache(maxsize=20_000)(lexical.idf)
+
+    def __len__(self) -> int:
+        return self._firsts[-1]
+
+    def chunk(self, row: int) -> Chunk:
+        shard = bisect_right(self._firsts, row) - 1
+        return Chunk(*(column[row - self._firsts[shard]].as_py() for column in self._columns[shard]))
+
+    def chunks(self) -> Iterator[Chunk]:
+        for table in self.tables:
+            yield from (Chunk(**row) for row in table.to_pylist())
+
+    @cached_property
+    def dates(self) -> list[str | None]:
+        """Each date that a post has, with None if some post has none."""
+        return list({date for table in self.tables for date in table["date"].unique().to_pylist()})
+
+    @cached_property
+    def undated_share(self) -> float:
+        return sum(table["date"].null_count for table in self.tables) / max(len(self), 1)
+
+
+def open_index(build: Path, bm25: Bm25Params, dense: DenseParams, embedder: Embedder) -> Index:
+    """Terms and vectors are memory-mapped, so the index stays whole when a rebuild replaces its files."""
+    vectors, terms = build / "vectors", build / "bm25"
+    of_vectors, of_terms = read_manifest(vectors), read_manifest(terms)
+    if _model_of(of_vectors["embedder"]) != _model_of(embedder.identity):
+        raise QuothError(
+            f"{vectors} was built with the embedder {_model_of(of_vectors['embedder'])}, but params.yaml "
+            f"names {_model_of(embedder.identity)}. {REBUILD}, or change embed.model back."
+        )
+    if of_terms["analyzer"] != bm25.analyzer:
+        raise QuothError(
+            f"{terms} was built with the {of_terms['analyzer']} analyzer, but bm25.analyzer is now "
+            f"{bm25.analyzer}. {REBUILD}."
+        )
+    files = shard_files(build / "chunks")
+    shards = {file.stem: fingerprint(file) for file in files}
+    for folder, manifest in ((vectors, of_vectors), (terms, of_terms)):
+        if manifest["chunks"] != shards:
+            raise QuothError(
+                f"{folder} was built from other chunks than those in {build / 'chunks'}. "
+                f"{REBUILD}, or wait for the build that is running."
+            )
+    breadth = dense.breadth if of_vectors["approximate"] else None
+    try:
+        postings = [Postings.open(terms, shard) for shard in shards]
+        vector_shards = [open_vectors(vectors, shard, breadth) for shard in shards]
+    except (OSError, ValueError, EOFError, RuntimeError) as error:
+        raise QuothError(f"{build} has a missing or damaged file ({error}). {REBUILD}.") from None
+    return Index(
+        digest(of_vectors, of_terms),
+        [read_table(file, _CHUNK_FIELDS) for file in files],
+        LexicalIndex(postings, of_terms["languages"], bm25),
+        DenseIndex(vector_shards),
+        of_vectors["sentences"],
+    )
+
+
+def scratch_index(base: Index | None, chunks: Iterable[Chunk], embedder: Embedder, bm25: Bm25Params) -> Index:
+    """`base` with more chunks, in memory. `base` itself is left as it was."""
+    extra = list(chunks)
+    base = base or Index("", [], LexicalIndex([], [], bm25), DenseIndex([]), sentences=False)
+    if not extra:
+        return base
+    rows = [asdict(chunk) for chunk in extra]
+    vectors = [each for _, each in ChunkEmbedder(embedder, base.sentences).embed(extra, {})]
+    shard = VectorShard(np.concatenate(vectors), np.cumsum([0, *map(len, vectors)]))
+    postings = [*base.lexical.shards, Postings.count(extra, bm25.analyzer)]
+    languages = {*base.lexical.languages, *(chunk.language for chunk in extra)}
+    return Index(
+        digest(base.identity, embedder.identity, bm25.analyzer, rows),
+        [*base.tables, pa.Table.from_pylist(rows)],
+        LexicalIndex(postings, languages, bm25),
+        DenseIndex([*base.dense.shards, shard]),
+        base.sentences,
+    )
+
+
+def _model_of(identity: str) -> str:
+    """Without the backend and precision, so that an index built on a GPU can be searched on a CPU."""
+    return identity.split("|")[0].strip()

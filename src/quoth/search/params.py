@@ -1,0 +1,63 @@
+"""How chunks are indexed and ranked."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field
+
+from quoth.records.params import ParamSection
+
+
+class Bm25Params(ParamSection):
+    """Search by words."""
+
+    section: ClassVar[str] = "bm25"
+
+    analyzer: Literal["technical", "plain"] = Field(
+        "technical", description="technical: stems, identifiers and n-grams. plain: lower-case words."
+    )
+    engine: Literal["bm25s", "rank-bm25"] = Field(
+        "bm25s", description="The library that scores. They rank alike; rank-bm25 is slow on large sites."
+    )
+    k1: float = Field(1.5, gt=0, le=10, description="How much a repeated word adds.")
+    b: float = Field(0.75, ge=0, le=1, description="How much a long chunk is discounted.")
+
+
+class DenseParams(ParamSection):
+    """Search by meaning."""
+
+    section: ClassVar[str] = "dense"
+
+    sentences: bool = Field(
+        False, description="Embed each sentence too: better without a reranker, at five times the vectors."
+    )
+    approximate_above: int = Field(
+        200_000, ge=0, description="With more vectors than this, search an HNSW graph, not all of them."
+    )
+    breadth: int = Field(64, ge=1, le=4096, description="Nodes an approximate search keeps in view a shard.")
+
+
+class RetrieveParams(ParamSection):
+    """How the two searches and the reranker are combined."""
+
+    section: ClassVar[str] = "retrieve"
+
+    candidates: int = Field(20, ge=1, le=1000, description="Chunks that the reranker reads.")
+    fusion: Literal["score", "rank"] = Field(
+        "score", description="score: a weighted sum of standard scores. rank: reciprocal rank fusion."
+    )
+    bm25_share: float = Field(0.5, ge=0, le=1, description="BM25's share of the fusion; the rest is dense.")
+    rerank_header: bool = Field(True, description="Show the reranker each chunk's title and heading.")
+    fusion_weight: float = Field(
+        1.0, ge=0, le=100, description="How much of the fused score is added to the reranker's."
+    )
+    fix_typos: bool = Field(True, description="Read an unknown word as the site's word one slip away.")
+    duplicate_overlap: float | None = Field(
+        0.8, gt=0, le=1, description="Keep one of the chunks that share this much wording. null: keep all."
+    )
+    outdated_weight: float = Field(
+        0.2, gt=0, le=1, description="Weight of changelogs and old news, unless a question names a version."
+    )
+    weights: dict[str, Annotated[float, Field(ge=0, le=1000)]] = Field(
+        default_factory=dict,
+        description='Weights by glob, such as {"docs/**": 2, "v1/**": 0.2}. The last match counts; 0 hides.',
+    )

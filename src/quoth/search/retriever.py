@@ -1,0 +1,165 @@
+"""From a question to its best passages: BM25 and dense search, fusion, then the reranker."""
+
+import math
+import time
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from quoth.models.interfaces import Embedder, Reranker, Vectors
+from quoth.records.answers import Passage, SearchResult
+from quoth.records.posts import Chunk
+from quoth.search.dense import top_rows
+from quoth.search.duplicates import Repeats
+from quoth.search.fusion import FUSIONS
+from quoth.search.index import Index
+from quoth.search.params import RetrieveParams
+from quoth.search.query import Query, read_query
+from quoth.search.weights import PageWeights, asks_about_the_past
+
+STEPS = ("bm25", "dense", "fusion", "rerank")
+_DEPTH = 100  # Chunks that each search offers for fusion.
+_DEEPEST = 2000
+_TRACED = ("bm25", "cosine", "fused", "weight", "relevance", "score")
+_COPIES_TO_RERANK = 3  # Near-duplicates can differ in just the word that was asked about.
+_LOGITS_PER_DEVIATION = 2  # Makes a page's weight count about as much after reranking as before.
+
+
+@dataclass(slots=True)
+class Hit:
+    chunk: Chunk
+    bm25: float
+    cosine: float
+    fused: float
+    weight: float
+    relevance: float  # The reranker's score, or else the cosine.
+    score: float  # What orders the hits.
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    """Every step's order. "rerank" is the final one, with or without a reranker."""
+
+    query: Query
+    steps: dict[str, list[Hit]]
+    candidates: list[Hit]
+    seconds: dict[str, float]
+
+
+class Retriever:
+    def __init__(
+        self, index: Index, embedder: Embedder, reranker: Reranker | None, params: RetrieveParams, keep: int
+    ) -> None:
+        self.index = index
+        self.embedder = embedder
+        self.reranker = reranker
+        self.params = params
+        self.keep = keep
+        self._weights = PageWeights(index, params)
+
+    def search(self, question: str, vector: Vectors | None = None, trace: bool = False) -> SearchResult:
+        """`vector` is the question's embedding, if the caller already has it."""
+        ranking = self.rank(question, vector)
+        passages = tuple(map(_passage, ranking.steps["rerank"][: self.keep]))
+        return SearchResult(question, passages, ranking.seconds, _trace(ranking) if trace else {})
+
+    def rank(self, question: str, vector: Vectors | None = None) -> Ranking:
+        started = time.perf_counter()
+        query = read_query(question, self.index.lexical, self.params.fix_typos)
+        if not question.strip() or not len(self.index):
+            return Ranking(query, {step: [] for step in STEPS}, [], {"retrieve": 0.0, "rerank": 0.0})
+        if vector is None or query.text != question:
+            vector = self.embedder.embed_queries([query.text])[0]
+        wanted = max(self.params.candidates, self.keep)
+        depth = max(_DEPTH, wanted)
+        while True:
+            steps = self._fuse(query, vector, depth)
+            candidates = self._distinct(steps["fusion"], wanted, _COPIES_TO_RERANK if self.reranker else 1)
+            # Boilerplate and down-weighted pages can crowd out everything else: then look further.
+            crowded = len(candidates) < wanted or _mostly_demoted(steps["fusion"])
+            if not crowded or depth >= min(len(self.index), _DEEPEST):
+                break
+            depth *= 5
+        retrieved = time.perf_counter()
+        steps["rerank"] = self._distinct(self._rerank(query, candidates), wanted, 1)
+        seconds = {"retrieve": retrieved - started, "rerank": time.perf_counter() - retrieved}
+        return Ranking(query, steps, candidates, seconds)
+
+    def _fuse(self, query: Query, vector: Vectors, depth: int) -> dict[str, list[Hit]]:
+        bm25 = self.index.lexical.scores(query.terms)
+        matching = np.flatnonzero(bm25)
+        by_bm25 = matching[top_rows(bm25[matching], depth)]
+        by_cosine = self.index.dense.nearest(vector, depth)
+        rows = np.union1d(by_bm25, by_cosine)
+        cosines = self.index.dense.cosines(vector, rows)
+        fused = FUSIONS[self.params.fusion](bm25[rows], cosines, self.params.bm25_share)
+        about_the_past = asks_about_the_past(query.text)
+        hits = {}
+        for row, cosine, score in zip(rows.tolist(), cosines.tolist(), fused.tolist(), strict=True):
+            chunk = self.index.chunk(row)
+            if weight := self._weights.weight(chunk, about_the_past):
+                weighted = score + math.log(weight)
+                hits[row] = Hit(chunk, float(bm25[row]), cosine, score, weight, cosine, weighted)
+        return {
+            "bm25": [hits[row] for row in by_bm25.tolist() if row in hits],
+            "dense": [hits[row] for row in by_cosine.tolist() if row in hits],
+            "fusion": sorted(hits.values(), key=lambda hit: -hit.score),
+        }
+
+    def _rerank(self, query: Query, hits: list[Hit]) -> list[Hit]:
+        if self.reranker is None or not hits:
+            return hits
+        texts = [
+            f"{chunk.header}\n{chunk.text}" if self.params.rerank_header else chunk.text
+            for chunk in (hit.chunk for hit in hits)
+        ]
+        for hit, logit in zip(hits, self.reranker.score(query.text, texts), strict=True):
+            hit.relevance = logit
+            hit.score = logit + self.params.fusion_weight * hit.fused
+            hit.score += _LOGITS_PER_DEVIATION * math.log(hit.weight)
+        return sorted(hits, key=lambda hit: -hit.score)
+
+    def _distinct(self, hits: list[Hit], count: int, copies: int) -> list[Hit]:
+        repeats = Repeats(self.params.duplicate_overlap, copies)
+        return list(islice((hit for hit in hits if repeats.admit(hit.chunk.text)), count))
+
+
+def _mostly_demoted(hits: list[Hit]) -> bool:
+    return sum(hit.weight < 1 for hit in hits) > 0.9 * len(hits)
+
+
+def _passage(hit: Hit) -> Passage:
+    chunk = hit.chunk
+    return Passage(
+        post=chunk.post,
+        title=chunk.title,
+        heading=chunk.heading,
+        url=chunk.url,
+        text=chunk.text,
+        score=round(hit.score, 4),
+        relevance=round(hit.relevance, 4),
+        id=chunk.id,
+        date=chunk.date,
+        language=chunk.language,
+    )
+
+
+def _trace(ranking: Ranking) -> dict[str, Any]:
+    """Each candidate's rank in each step, the final order first and dropped near-duplicates last."""
+    ranks = {
+        step: {id(hit): rank for rank, hit in enumerate(hits, 1)} for step, hits in ranking.steps.items()
+    }
+    hits = sorted(ranking.candidates, key=lambda hit: ranks["rerank"].get(id(hit), math.inf))
+    candidates = [
+        {
+            "id": hit.chunk.id,
+            "post": hit.chunk.post,
+            "heading": hit.chunk.heading,
+            "ranks": {step: ranks[step].get(id(hit)) for step in STEPS},
+            **{name: round(getattr(hit, name), 4) for name in _TRACED},
+        }
+        for hit in hits
+    ]
+    return {"searched_for": ranking.query.text, "terms": ranking.query.terms, "candidates": candidates}
