@@ -1,7 +1,6 @@
 """Building the vectors folder, a shard at a time."""
 
 import filecmp
-import os
 import shutil
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow.parquet as pq
 
+from quoth.models.hardware import cores
 from quoth.models.interfaces import Embedder
 from quoth.records.memo import Memo
 from quoth.records.progress import progress
@@ -27,23 +27,25 @@ def build_dense(
     params: DenseParams,
     memo: Memo | None = None,
     previous: Path | None = None,
+    precision: str = "",
 ) -> dict[str, int]:
     """Returns counts: chunks, vectors, chunks `embedded` now, and those `split` into several windows."""
     output.mkdir(parents=True, exist_ok=True)
     files = shard_files(chunks)
     total = sum(pq.read_metadata(file).num_rows for file in files)
-    chunk_embedder = ChunkEmbedder(embedder, params.sentences, memo)
+    chunk_embedder = ChunkEmbedder(embedder, params.sentences, memo, precision)
     steps = (count for file in files for count in _build_shard(file, output, chunk_embedder, previous))
     vectors = sum(progress(steps, "Embedding", total))
     approximate = vectors > params.approximate_above
     if approximate:
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             graphs = pool.map(lambda file: _build_graph(file.stem, output, previous), files)
             list(progress(graphs, "Linking neighbours", len(files)))
     write_manifest(
         output,
         {file.stem: fingerprint(file) for file in files},
         embedder=embedder.identity,
+        precision=precision,
         sentences=params.sentences,
         approximate=approximate,
         vectors=vectors,

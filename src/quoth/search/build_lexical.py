@@ -1,11 +1,11 @@
 """Building the BM25 folder, a shard at a time."""
 
 import multiprocessing
-import os
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from quoth.models.hardware import cores
 from quoth.records.progress import progress
 from quoth.records.shards import read_chunk_shard, shard_files
 from quoth.search.manifest import fingerprint, write_manifest
@@ -22,7 +22,7 @@ def build_lexical(chunks: Path, output: Path, analyzer: str) -> None:
     if sum(file.stat().st_size for file in files) < _WORTH_PROCESSES:
         languages = [build(file) for file in files]
     else:
-        workers = min(len(files), os.cpu_count() or 1)
+        workers = min(len(files), cores())
         with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
             languages = list(progress(pool.map(build, files), "Counting terms", len(files)))
     write_manifest(

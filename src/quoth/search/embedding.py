@@ -15,7 +15,12 @@ _SHORTEST_SENTENCE = 12  # Characters. A fragment is near to too many questions.
 
 
 class ChunkEmbedder:
-    def __init__(self, embedder: Embedder, sentences: bool, memo: Memo | None = None) -> None:
+    """`precision` names how the model runs, so that a change to it is not answered with old vectors."""
+
+    def __init__(
+        self, embedder: Embedder, sentences: bool, memo: Memo | None = None, precision: str = ""
+    ) -> None:
+        self._precision = precision
         self._embedder = embedder
         self._sentences = sentences
         self._memo = memo
@@ -24,7 +29,7 @@ class ChunkEmbedder:
 
     def key(self, chunk: Chunk) -> str:
         language = chunk.language if self._sentences else None
-        return digest("vectors", self._embedder.identity, language, chunk.header, chunk.text)
+        return digest("vectors", self._embedder.identity, self._precision, language, chunk.header, chunk.text)
 
     def embed(self, chunks: Sequence[Chunk], known: Mapping[str, Vectors]) -> Iterator[tuple[str, Vectors]]:
         """Each chunk's key and vectors, in order. `known` holds those of an earlier build, by key."""

@@ -70,10 +70,10 @@ def open_index(build: Path, bm25: Bm25Params, dense: DenseParams, embedder: Embe
     """Terms and vectors are memory-mapped, so the index stays whole when a rebuild replaces its files."""
     vectors, terms = build / "vectors", build / "bm25"
     of_vectors, of_terms = read_manifest(vectors), read_manifest(terms)
-    if _model_of(of_vectors["embedder"]) != _model_of(embedder.identity):
+    if of_vectors["embedder"] != embedder.identity:
         raise QuothError(
-            f"{vectors} was built with the embedder {_model_of(of_vectors['embedder'])}, but params.yaml "
-            f"names {_model_of(embedder.identity)}. {REBUILD}, or change embed.model back."
+            f"{vectors} was built with the embedder {of_vectors['embedder']}, but params.yaml "
+            f"names {embedder.identity}. {REBUILD}, or change embed.model back."
         )
     if of_terms["analyzer"] != bm25.analyzer:
         raise QuothError(
@@ -121,8 +121,3 @@ def scratch_index(base: Index | None, chunks: Iterable[Chunk], embedder: Embedde
         DenseIndex([*base.dense.shards, shard]),
         base.sentences,
     )
-
-
-def _model_of(identity: str) -> str:
-    """Without the backend and precision, so that an index built on a GPU can be searched on a CPU."""
-    return identity.split("|")[0].strip()

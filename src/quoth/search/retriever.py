@@ -2,50 +2,26 @@
 
 import math
 import time
-from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
 from quoth.models.interfaces import Embedder, Reranker, Vectors
-from quoth.records.answers import Passage, SearchResult
-from quoth.records.posts import Chunk
+from quoth.records.answers import SearchResult
 from quoth.search.dense import top_rows
 from quoth.search.duplicates import Repeats
 from quoth.search.fusion import FUSIONS
 from quoth.search.index import Index
 from quoth.search.params import RetrieveParams
 from quoth.search.query import Query, read_query
+from quoth.search.ranking import STEPS, Hit, Ranking
+from quoth.search.trace import trace_of
 from quoth.search.weights import PageWeights, asks_about_the_past
 
-STEPS = ("bm25", "dense", "fusion", "rerank")
 _DEPTH = 100  # Chunks that each search offers for fusion.
 _DEEPEST = 2000
-_TRACED = ("bm25", "cosine", "fused", "weight", "relevance", "score")
 _COPIES_TO_RERANK = 3  # Near-duplicates can differ in just the word that was asked about.
 _LOGITS_PER_DEVIATION = 2  # Makes a page's weight count about as much after reranking as before.
-
-
-@dataclass(slots=True)
-class Hit:
-    chunk: Chunk
-    bm25: float
-    cosine: float
-    fused: float
-    weight: float
-    relevance: float  # The reranker's score, or else the cosine.
-    score: float  # What orders the hits.
-
-
-@dataclass(frozen=True, slots=True)
-class Ranking:
-    """Every step's order. "rerank" is the final one, with or without a reranker."""
-
-    query: Query
-    steps: dict[str, list[Hit]]
-    candidates: list[Hit]
-    seconds: dict[str, float]
 
 
 class Retriever:
@@ -62,8 +38,8 @@ class Retriever:
     def search(self, question: str, vector: Vectors | None = None, trace: bool = False) -> SearchResult:
         """`vector` is the question's embedding, if the caller already has it."""
         ranking = self.rank(question, vector)
-        passages = tuple(map(_passage, ranking.steps["rerank"][: self.keep]))
-        return SearchResult(question, passages, ranking.seconds, _trace(ranking) if trace else {})
+        passages = ranking.passages(self.keep)
+        return SearchResult(question, passages, ranking.seconds, trace_of(ranking) if trace else {})
 
     def rank(self, question: str, vector: Vectors | None = None) -> Ranking:
         started = time.perf_counter()
@@ -128,38 +104,3 @@ class Retriever:
 
 def _mostly_demoted(hits: list[Hit]) -> bool:
     return sum(hit.weight < 1 for hit in hits) > 0.9 * len(hits)
-
-
-def _passage(hit: Hit) -> Passage:
-    chunk = hit.chunk
-    return Passage(
-        post=chunk.post,
-        title=chunk.title,
-        heading=chunk.heading,
-        url=chunk.url,
-        text=chunk.text,
-        score=round(hit.score, 4),
-        relevance=round(hit.relevance, 4),
-        id=chunk.id,
-        date=chunk.date,
-        language=chunk.language,
-    )
-
-
-def _trace(ranking: Ranking) -> dict[str, Any]:
-    """Each candidate's rank in each step, the final order first and dropped near-duplicates last."""
-    ranks = {
-        step: {id(hit): rank for rank, hit in enumerate(hits, 1)} for step, hits in ranking.steps.items()
-    }
-    hits = sorted(ranking.candidates, key=lambda hit: ranks["rerank"].get(id(hit), math.inf))
-    candidates = [
-        {
-            "id": hit.chunk.id,
-            "post": hit.chunk.post,
-            "heading": hit.chunk.heading,
-            "ranks": {step: ranks[step].get(id(hit)) for step in STEPS},
-            **{name: round(getattr(hit, name), 4) for name in _TRACED},
-        }
-        for hit in hits
-    ]
-    return {"searched_for": ranking.query.text, "terms": ranking.query.terms, "candidates": candidates}

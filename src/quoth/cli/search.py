@@ -1,0 +1,89 @@
+"""`quoth search`: retrieval and reranking, with no generator."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from quoth.cli.output import echo_json, echo_text, json_option
+from quoth.records.answers import SearchResult
+
+
+@click.command()
+@click.argument("words", metavar="[QUESTION]", nargs=-1)
+@click.option(
+    "--from",
+    "file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Search for each question in this file.",
+)
+@click.option(
+    "--trace",
+    is_flag=True,
+    help="Show each candidate's rank at each step, and the gold's for a test question.",
+)
+@json_option
+def command(words: tuple[str, ...], file: Path | None, trace: bool, as_json: bool) -> None:
+    """Show the passages that best answer a question.
+
+    Put -- before a question that starts with a dash: quoth search -- --dry-run
+    """
+    typed = " ".join(words)
+    if bool(typed.strip()) == bool(file):
+        raise click.UsageError("Give one question, or a file of them with --from.")
+
+    from quoth.records.questions import Question
+    from quoth.search.trace import trace_of
+    from quoth.text.question_file import read_questions
+    from quoth.workspace import paths
+    from quoth.workspace.params import load_params
+    from quoth.workspace.retrieval import build_retriever
+    from quoth.workspace.root import find_root
+
+    root = find_root()
+    params = load_params(root / paths.PARAMS)
+    questions = read_questions(file) if file else [Question("", typed)]
+    if trace and not file and (known := root / params.questions.file).is_file():
+        questions = [each for each in read_questions(known) if each.question == typed][:1] or questions
+    retriever = build_retriever(params, root / paths.BUILD)
+    # Loading the models is not part of a search's seconds.
+    for model in filter(None, (retriever.embedder, retriever.reranker)):
+        model.warm()
+    for question in questions:
+        ranking = retriever.rank(question.question)
+        details = trace_of(ranking, question) if trace else {}
+        result = SearchResult(question.question, ranking.passages(retriever.keep), ranking.seconds, details)
+        if as_json:
+            echo_json({**({"id": question.id} if file else {}), **result.to_row(trace)})
+        else:
+            _show(result, with_question=file is not None)
+
+
+def _show(result: SearchResult, with_question: bool) -> None:
+    if with_question:
+        echo_text(f"# {result.question}\n")
+    for number, passage in enumerate(result.passages, 1):
+        echo_text(f"[{number}] " + " > ".join(filter(None, (passage.title, passage.heading))))
+        facts = (passage.url or passage.post, passage.date, f"score {passage.score:.2f}")
+        echo_text("    " + ", ".join(filter(None, facts)))
+        echo_text("".join(f"    {line}\n" for line in passage.text.splitlines()))
+    if not result.passages:
+        echo_text("No passages.\n")
+    if result.trace:
+        _show_trace(result.trace)
+
+
+def _show_trace(trace: dict[str, Any]) -> None:
+    def cells(ranks: dict[str, int | None]) -> str:
+        return "".join(f"{rank or '-':>7}" for rank in ranks.values())
+
+    echo_text(f"Searched for: {trace['searched_for']}\nTerms: {', '.join(trace['terms'])}")
+    echo_text("   bm25  dense fusion rerank  cosine  relevance  weight")
+    for row in trace["candidates"]:
+        place = " > ".join(filter(None, (row["post"], row["heading"])))
+        echo_text(
+            f"{cells(row['ranks'])}{row['cosine']:8.3f}{row['relevance']:11.2f}{row['weight']:8.2f}  {place}"
+        )
+    if "gold" in trace:
+        echo_text(f"{cells(trace['gold'])}  the gold passage")
+    echo_text()

@@ -1,0 +1,46 @@
+"""The order that each step of a search gave."""
+
+from dataclasses import dataclass
+
+from quoth.records.answers import Passage
+from quoth.records.posts import Chunk
+from quoth.search.query import Query
+
+STEPS = ("bm25", "dense", "fusion", "rerank")
+
+
+@dataclass(slots=True, eq=False)
+class Hit:
+    chunk: Chunk
+    bm25: float
+    cosine: float
+    fused: float
+    weight: float
+    relevance: float  # The reranker's score, or else the cosine.
+    score: float  # What orders the hits.
+
+    def passage(self) -> Passage:
+        chunk = self.chunk
+        return Passage(
+            post=chunk.post,
+            title=chunk.title,
+            heading=chunk.heading,
+            url=chunk.url,
+            text=chunk.text,
+            score=round(self.score, 4),
+            relevance=round(self.relevance, 4),
+            id=chunk.id,
+            date=chunk.date,
+            language=chunk.language,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    query: Query
+    steps: dict[str, list[Hit]]  # "rerank" is the final order, with or without a reranker.
+    candidates: list[Hit]
+    seconds: dict[str, float]
+
+    def passages(self, keep: int) -> tuple[Passage, ...]:
+        return tuple(hit.passage() for hit in self.steps["rerank"][:keep])
