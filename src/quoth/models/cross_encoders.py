@@ -1,0 +1,94 @@
+"""The models that read two texts at once: reranker, entailment and extractive reader."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from quoth.errors import QuothError
+from quoth.models.encoder import Encoder
+from quoth.models.interfaces import Entailment, Span, Vectors
+from quoth.models.params import RuntimeParams
+from quoth.records.files import digest
+from quoth.records.memo import Memo
+
+_LONGEST_SPAN_TOKENS = 40
+_BATCH = 64
+
+
+class _PairModel:
+    head = "labels"
+
+    def __init__(self, spec: str, runtime: RuntimeParams, memo: Memo | None) -> None:
+        self._encoder = Encoder(spec, self.head, runtime)
+        self._memo = memo
+
+    @property
+    def identity(self) -> str:
+        return self._encoder.identity
+
+    def warm(self) -> None:
+        self._encoder.warm()
+
+    def _apply(self, pairs: Sequence[tuple[str, str]], decode: Callable[[Any, Vectors], Any]) -> list[Any]:
+        def compute(todo: Sequence[tuple[str, str]]) -> list[Any]:
+            values: list[Any] = []
+            for start in range(0, len(todo), _BATCH):
+                encodings = [self._encoder.encode(*pair) for pair in todo[start : start + _BATCH]]
+                values += map(decode, encodings, self._encoder.run(encodings))
+            return values
+
+        if self._memo is None:
+            return compute(pairs)
+        keys = [digest(type(self).__name__, self.identity, pair) for pair in pairs]
+        return self._memo.remember(keys, pairs, compute)
+
+
+class CrossEncoderReranker(_PairModel):
+    def score(self, question: str, texts: Sequence[str]) -> list[float]:
+        return self._apply([(question, text) for text in texts], _relevance)
+
+
+class CrossEncoderEntailer(_PairModel):
+    def entail(self, pairs: Sequence[tuple[str, str]]) -> list[Entailment]:
+        return [Entailment(*values) for values in self._apply(pairs, self._probabilities)]
+
+    def _probabilities(self, _: Any, logits: Vectors) -> list[float]:
+        odds = np.exp(logits[0] - logits.max())
+        labels = self._encoder.config.get("id2label", {})
+        shares = {name.lower()[:6]: float(odds[int(index)] / odds.sum()) for index, name in labels.items()}
+        if "entail" not in shares:
+            raise QuothError(
+                f"params.yaml: entail.model is {self._encoder.spec}, which has no entailment label. "
+                "Name a natural language inference model."
+            )
+        entailed, contradicted = shares["entail"], shares.get("contra", 0.0)
+        return [round(value, 5) for value in (entailed, max(0.0, 1 - entailed - contradicted), contradicted)]
+
+
+class ExtractiveReader(_PairModel):
+    head = "span"
+
+    def read(self, question: str, texts: Sequence[str]) -> list[Span]:
+        return [Span(*values) for values in self._apply([(question, text) for text in texts], _best_span)]
+
+
+def _relevance(_: Any, logits: Vectors) -> float:
+    row = logits[0]
+    return round(float(row[0] if len(row) == 1 else row[-1] - row[0]), 4)
+
+
+def _best_span(encoding: Any, logits: Vectors) -> tuple[int, int, float]:
+    inside = np.flatnonzero([part == 1 for part in encoding.sequence_ids])
+    if not len(inside):
+        return 0, 0, -20.0
+    length = inside[None, :] - inside[:, None]
+    scores = logits[inside, 0][:, None] + logits[inside, 1][None, :]
+    scores[(length < 0) | (length >= _LONGEST_SPAN_TOKENS)] = -np.inf
+    first, last = np.unravel_index(scores.argmax(), scores.shape)
+    offsets = encoding.offsets
+    return (
+        offsets[inside[first]][0],
+        offsets[inside[last]][1],
+        round(float(scores.max() - logits[0].sum()), 4),
+    )

@@ -1,0 +1,122 @@
+"""Finding a model's files, at a pinned revision."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from quoth.errors import QuothError
+
+
+class _Known(NamedTuple):
+    revision: str
+    megabytes: int
+
+
+_KNOWN = {
+    "sentence-transformers/all-MiniLM-L6-v2": _Known("1110a243fdf4706b3f48f1d95db1a4f5529b4d41", 92),
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": _Known(
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", 480
+    ),
+    "intfloat/e5-small-v2": _Known("ffb93f3bd4047442299a41ebb6fa998a38507c52", 135),
+    "cross-encoder/ms-marco-MiniLM-L6-v2": _Known("233902d25c440f23af6f7d6e94d2946bac0bee0a", 92),
+    "cross-encoder/nli-deberta-v3-small": _Known("fa2804872c3b4bd748f38c0185cc85775361e735", 577),
+    "deepset/tinyroberta-squad2": _Known("12b287c9df677e28b07f0a023850dba68c997dbf", 329),
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": _Known("31b70e2e869a7173562077fd711b654946d38674", 3426),
+    "HuggingFaceTB/SmolLM2-135M-Instruct": _Known("12fd25f77366fa6b3b4b768ec3050bf629380bac", 272),
+    "Qwen/Qwen2.5-3B-Instruct": _Known("aa8e72537993ba99e69dfaafa59ed015b17504d1", 6180),
+}
+_WANTED = ["*.json", "*.safetensors", "*.jinja", "*.txt", "*.model"]
+_UNWANTED = ["onnx/*", "openvino/*", "original/*", "runs/*"]
+
+
+def is_scripted(spec: str) -> bool:
+    return spec == "scripted" or spec.startswith(("scripted-", "scripted:"))
+
+
+def model_name(spec: str) -> str:
+    return spec if Path(spec).is_dir() else spec.partition("@")[0]
+
+
+@cache
+def pinned(spec: str) -> str:
+    """`name@revision`. A name that Quoth has no pin for stays at the revision first downloaded."""
+    if is_scripted(spec) or Path(spec).is_dir():
+        return spec
+    name, _, revision = spec.partition("@")
+    if len(revision) == 40:
+        return spec
+    if not revision and name in _KNOWN:
+        return f"{name}@{_KNOWN[name].revision}"
+    return f"{name}@{_fetch(name, revision or None).name}"
+
+
+@cache
+def fingerprint(spec: str) -> str:
+    """Like `pinned`, but a folder is named by what it holds, so that its path reaches no artifact."""
+    folder = Path(spec)
+    if is_scripted(spec) or not folder.is_dir():
+        return pinned(spec)
+    content = hashlib.sha256()
+    for file in sorted(path for path in folder.iterdir() if path.is_file()):
+        with file.open("rb") as stream:
+            content.update(hashlib.file_digest(stream, "sha256").digest())
+    return f"{folder.resolve().name}@{content.hexdigest()[:40]}"
+
+
+@cache
+def model_folder(spec: str) -> Path:
+    if Path(spec).is_dir():
+        return Path(spec).resolve()
+    name, _, revision = pinned(spec).partition("@")
+    return _fetch(name, revision)
+
+
+def model_json(folder: Path, name: str) -> Any:
+    """One of a model's JSON files, or {} where it has none."""
+    file = folder / name
+    return json.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
+
+
+def download_bytes(specs: Iterable[str]) -> int:
+    """What is left to download, counting only the models whose size Quoth knows."""
+    names = {spec for spec in specs if spec in _KNOWN}
+    return sum(_KNOWN[n].megabytes * 10**6 for n in names if not _downloaded(n, _KNOWN[n].revision))
+
+
+def _downloaded(name: str, revision: str | None) -> Path | None:
+    from huggingface_hub import constants
+
+    repository = Path(constants.HF_HUB_CACHE, "models--" + name.replace("/", "--"))
+    reference = repository / "refs" / (revision or "main")
+    folder = repository / "snapshots" / (reference.read_text() if reference.is_file() else revision or "-")
+    # Files arrive in any order, so an interrupted download may have some and lack others.
+    shards = model_json(folder, "model.safetensors.index.json").get("weight_map", {}).values()
+    needed = {"config.json", "tokenizer.json", "tokenizer_config.json", *(shards or ["model.safetensors"])}
+    return folder if all((folder / file).is_file() for file in needed) else None
+
+
+def _fetch(name: str, revision: str | None) -> Path:
+    if folder := _downloaded(name, revision):
+        return folder
+    from huggingface_hub import snapshot_download
+
+    try:
+        for patterns in (_WANTED, [*_WANTED, "pytorch_model*.bin"]):
+            folder = Path(
+                snapshot_download(name, revision=revision, allow_patterns=patterns, ignore_patterns=_UNWANTED)
+            )
+            if any(folder.glob("*.safetensors")):
+                break
+    except Exception as error:  # The hub's client raises its HTTP library's errors as well as its own.
+        if isinstance(error, OSError) and error.errno:
+            raise
+        cause = next(iter(str(error).strip().splitlines()), type(error).__name__)
+        raise QuothError(
+            f"The model {name} could not be downloaded ({cause}). Check its name in params.yaml and your "
+            "connection, set HF_TOKEN if it is gated, or give the path of a folder that holds it."
+        ) from None
+    assert folder
+    return folder

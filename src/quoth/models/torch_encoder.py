@@ -1,0 +1,69 @@
+"""Encoders on plain transformers: the reference, and the path for GPUs and other architectures."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from torch.nn.utils.rnn import pad_sequence
+
+from quoth.errors import QuothError
+from quoth.models.interfaces import Vectors
+
+_BATCH = 16
+
+
+@contextmanager
+def loading(folder: Path) -> Iterator[None]:
+    transformers.logging.disable_progress_bar()
+    try:
+        yield
+    except (ValueError, OSError, KeyError) as error:
+        raise QuothError(
+            f"The model in {folder} could not be loaded ({str(error).splitlines()[0]}). "
+            "Check that it suits its place in params.yaml."
+        ) from None
+
+
+def load_network(folder: Path, head: str, device: str) -> Callable[[Sequence[Any]], list[Vectors]]:
+    kind = {
+        "labels": transformers.AutoModelForSequenceClassification,
+        "span": transformers.AutoModelForQuestionAnswering,
+    }[head]
+    with loading(folder):
+        model = kind.from_pretrained(folder, dtype=torch.float32).to(device).eval()
+
+    def padded(rows: list[list[int]], value: int) -> Any:
+        return pad_sequence([torch.tensor(row) for row in rows], True, value).to(device)
+
+    @torch.inference_mode()
+    def run(encodings: Sequence[Any]) -> list[Vectors]:
+        results = []
+        for start in range(0, len(encodings), _BATCH):
+            batch = encodings[start : start + _BATCH]
+            inputs = {
+                "input_ids": padded([item.ids for item in batch], model.config.pad_token_id or 0),
+                "attention_mask": padded([item.attention_mask for item in batch], 0),
+            }
+            if getattr(model.config, "type_vocab_size", 0) > 1:
+                inputs["token_type_ids"] = padded([item.type_ids for item in batch], 0)
+            out = model(**inputs)
+            rows = (
+                out.logits[:, None]
+                if head == "labels"
+                else torch.stack([out.start_logits, out.end_logits], -1)
+            )
+            results += [row[: len(item)] for row, item in zip(rows.cpu().numpy(), batch, strict=True)]
+        return results
+
+    return run
+
+
+def load_sentence_transformer(folder: Path, device: str) -> Callable[[Sequence[str]], Vectors]:
+    from sentence_transformers import SentenceTransformer
+
+    with loading(folder):
+        model = SentenceTransformer(str(folder), device=device, model_kwargs={"dtype": torch.float32})
+    return lambda texts: model.encode(list(texts), prompt="", show_progress_bar=False)
