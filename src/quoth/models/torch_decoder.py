@@ -36,4 +36,4 @@ class TorchDecoder:
         with torch.no_grad():
             ids = torch.tensor([tokens], device=self._model.device)
             out = self._model(input_ids=ids, cache=cache, use_cache=True, logits_to_keep=1)
-        return int(out.logits[0, -1].argmax()), out.past_key_values
+        return int(out.logits[0, -1].argmax()), out.cache

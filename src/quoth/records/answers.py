@@ -15,10 +15,11 @@ class Passage:
     heading: str
     url: str
     text: str
-    score: float  # The reranker's score, or with no reranker the cosine to the question.
+    score: float  # What the passages are ordered by.
     id: str = ""
     date: str | None = None
     language: str = "en"
+    relevance: float = 0.0  # The reranker's logit, or with no reranker the cosine to the question.
 
 
 @dataclass(frozen=True, slots=True)
