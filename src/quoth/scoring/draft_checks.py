@@ -1,0 +1,49 @@
+"""Reasons to drop a drafted question that need no model."""
+
+import re
+
+from quoth.scoring.draft_seeds import count_words
+from quoth.search.analyzer import analyze
+from quoth.text.match import holds_answer, squash
+
+_LEANS_ON_CONTEXT = re.compile(
+    r"\b(?:this|these|those|here|above|below|aforementioned|mentioned|described|discussed)\b"
+    r"|\bthe (?:(?:first|second|third|fourth|fifth|last|next|previous|other) (?:one|step|example|option|point|item)"
+    r"|following|former|latter|given|author|fact)\b"
+    r"|\b(?:in|of|to|from|does) the (?:post|article|text|passage|sentence|section|example|tutorial)(?:\?|,| say)"
+    r"|^\w+(?: \w+){0,2} (?:is|are|was|were|does|do|did|can|will) (?:it|they|he|she|that)\b(?! (?:take|cost|mean|called))",
+    re.IGNORECASE,
+)
+_MAX_ANSWER_WORDS = 6
+_SAME_QUESTION = 0.8  # The share of their terms that two questions have in common.
+
+
+def question_fault(question: str, language: str = "en") -> str | None:
+    if not question.endswith(("?", "？", "؟")) or not 4 <= count_words(question) <= 35:
+        return "not a question"
+    if language == "en" and _LEANS_ON_CONTEXT.search(question):
+        return "leans on context"
+    return None
+
+
+def answer_fault(question: str, answer: str, evidence: str, language: str = "en") -> str | None:
+    if not squash(answer) or count_words(answer) > _MAX_ANSWER_WORDS:
+        return "no short answer"
+    if not holds_answer(evidence, [answer]):
+        return "answer not in the evidence"
+    terms = set(analyze(answer, language))
+    if holds_answer(question, [answer]) or (terms and terms <= set(analyze(question, language))):
+        return "gives away the answer"
+    return None
+
+
+class SeenQuestions:
+    def __init__(self) -> None:
+        self._terms: list[set[str]] = []
+
+    def add(self, question: str) -> None:
+        self._terms.append(set(analyze(question)))
+
+    def __contains__(self, question: str) -> bool:
+        terms = set(analyze(question))
+        return any(len(terms & seen) >= _SAME_QUESTION * len(terms | seen) for seen in self._terms)
