@@ -10,14 +10,14 @@ from typing import Any
 from click.testing import CliRunner
 
 from quoth.workspace import paths
-from quoth.workspace.params import Params, dump_yaml, with_changes
+from quoth.workspace.params import Params, with_changes
+from quoth.workspace.params_text import render_params
+from quoth.workspace.stage_names import INDEX_STAGES, STAGE_NAMES
 
 SCRIPTED = {
     f"{section}.model": "scripted" for section in ("embed", "rerank", "entail", "reader", "generate", "judge")
 }
-INDEX_STAGES = ("extract", "chunk", "embed", "bm25")
-ALL_STAGES = (*INDEX_STAGES, "retrieve", "answer", "judge", "probe_cache", "probe_injection")
-ALL_STAGES += ("rescore", "cost", "report")
+ALL_STAGES = STAGE_NAMES
 
 POSTS = {
     "bees.md": """---
@@ -120,7 +120,7 @@ def make_workspace(
     write_questions(root / params.questions.file, questions)
     (root / params.questions.labels).touch()
     (root / paths.BUILD).mkdir(parents=True, exist_ok=True)
-    (root / paths.PARAMS).write_text(dump_yaml(params.model_dump(mode="json")), encoding="utf-8")
+    (root / paths.PARAMS).write_text(render_params(params), encoding="utf-8")
     run_stages(root, *stages)
     return root
 

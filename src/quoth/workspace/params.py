@@ -1,18 +1,17 @@
 """params.yaml: every section, read and checked."""
 
 import difflib
-import io
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 
 from quoth.answering.safety_params import CacheParams, GuardParams
 from quoth.corpus.chunk_params import ChunkParams
 from quoth.errors import QuothError
+from quoth.models.cluster_params import ClusterParams
 from quoth.models.params import (
     EmbedParams,
     EntailParams,
@@ -25,9 +24,10 @@ from quoth.records.files import write_text
 from quoth.records.params import ParamSection
 from quoth.scoring.params import CostParams, JudgeParams
 from quoth.scoring.probe_params import ProbeInjectionParams
+from quoth.search.params import Bm25Params, DenseParams, RetrieveParams
 from quoth.workspace import paths
 from quoth.workspace.serve_params import ServeParams
-from quoth.workspace.yaml_file import read_yaml
+from quoth.workspace.yaml_file import dump_yaml, in_line, read_yaml
 
 
 # SOON
@@ -41,13 +41,9 @@ def _soon(module: str, name: str) -> Any:
 
 
 ExtractParams = _soon("corpus.params", "ExtractParams")
-Bm25Params = _soon("search.params", "Bm25Params")
-DenseParams = _soon("search.params", "DenseParams")
-RetrieveParams = _soon("search.params", "RetrieveParams")
 GateParams = _soon("answering.params", "GateParams")
 AnswerParams = _soon("answering.params", "AnswerParams")
 CheckParams = _soon("answering.params", "CheckParams")
-ClusterParams = _soon("models.cluster_params", "ClusterParams")
 # END SOON
 
 
@@ -156,20 +152,9 @@ def set_params(path: Path, changes: Mapping[str, Any]) -> Params:
         if document.get(name) is None:
             document[name] = CommentedMap()
         if field not in document[name] or document[name][field] != params.value(key):
-            document[name][field] = params.value(key)
+            document[name][field] = in_line(params.value(key))
     write_text(path, dump_yaml(document))
     return params
-
-
-def dump_yaml(document: Any) -> str:
-    yaml, text = YAML(), io.StringIO()
-    yaml.width = 4096
-    yaml.indent(mapping=2, sequence=4, offset=2)
-    yaml.representer.add_representer(
-        type(None), lambda representer, _: representer.represent_scalar("tag:yaml.org,2002:null", "null")
-    )
-    yaml.dump(document, text)
-    return text.getvalue()
 
 
 def _key_of(problem: Mapping[str, Any]) -> str:

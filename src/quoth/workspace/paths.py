@@ -23,3 +23,7 @@ COST = f"{BUILD}/cost.json"
 
 REPORTS = "reports"
 SCORECARD = f"{REPORTS}/scorecard.json"
+
+
+def code_hashes(stage: str) -> str:
+    return f"{PIPELINE}/{stage}.hashes"

@@ -147,7 +147,7 @@ def run_stage(stage: Stage) -> Iterator[Run]:
     """Outputs appear whole, and only if no input changed meanwhile. A failure leaves the last ones."""
     try:
         root = find_root()
-        with _alone(root, stage.name):
+        with alone(root, stage.name):
             try:
                 run = Run(stage, root)
                 remove(run._scratch)
@@ -170,7 +170,7 @@ def run_stage(stage: Stage) -> Iterator[Run]:
 
 
 @contextmanager
-def _alone(root: Path, name: str) -> Iterator[None]:
+def alone(root: Path, name: str) -> Iterator[None]:
     """Killing DVC leaves its stage running, so the next run has to wait for that one."""
     lock = FileLock(root / paths.STATE / "locks" / f"{name}.lock")
     try:

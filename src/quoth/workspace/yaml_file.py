@@ -1,9 +1,11 @@
-"""Reading YAML 1.2, as DVC does, with errors that name the line."""
+"""YAML 1.2, as DVC reads it, with errors that name the line."""
 
+import io
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.constructor import DuplicateKeyError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
@@ -39,6 +41,26 @@ def read_yaml(path: Path, keep_comments: bool = False) -> Any:
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         cause = str(error).partition("\n")[0]
         raise QuothError(f"{path} is not valid YAML: {cause}. Correct it, or restore it from git.") from None
+
+
+def dump_yaml(document: Any) -> str:
+    yaml, text = YAML(), io.StringIO()
+    yaml.width = 4096
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.representer.add_representer(
+        type(None), lambda representer, _: representer.represent_scalar("tag:yaml.org,2002:null", "null")
+    )
+    yaml.dump(document, text)
+    return text.getvalue()
+
+
+def in_line(value: Any) -> Any:
+    """A list or mapping that is written on its key's line, so that the comments around it stay put."""
+    if not isinstance(value, list | dict):
+        return value
+    collection = CommentedSeq(value) if isinstance(value, list) else CommentedMap(value)
+    collection.fa.set_flow_style()
+    return collection
 
 
 def _describe(path: Path, text: str, error: Any) -> str:

@@ -1,0 +1,48 @@
+"""quoth build"""
+
+from pathlib import Path
+
+import click
+
+from quoth.cli.choices import preset_option, questions_option, set_option
+from quoth.cli.output import echo_text
+
+
+@click.command("build")
+@click.argument("stages", metavar="[STAGE]...", nargs=-1)
+@click.option("--content", type=click.Path(path_type=Path), help="Switch to these posts.")
+@questions_option
+@preset_option
+@set_option
+@click.option("--experiment", is_flag=True, help="Record the run as a DVC experiment, for `dvc exp show`.")
+@click.option("--force", is_flag=True, help="Run the stages even if nothing changed.")
+@click.option("--dry", is_flag=True, help="Update params.yaml and dvc.yaml, and only show what would run.")
+def command(
+    stages: tuple[str, ...],
+    content: Path | None,
+    questions: Path | None,
+    preset: str | None,
+    settings: tuple[str, ...],
+    experiment: bool,
+    force: bool,
+    dry: bool,
+) -> None:
+    """Run the stages that are out of date.
+
+    This is `dvc repro` with the right Python, after a check of the params and inputs. With no STAGE it
+    ends in the scorecard. `quoth build embed bm25` is all that search, ask and serve need.
+
+    --content, --questions, --preset and --set are written to params.yaml first.
+    """
+    from quoth.workspace import paths
+    from quoth.workspace.build import prepare, reproduce
+    from quoth.workspace.configure import Choices
+    from quoth.workspace.root import find_root
+
+    root = find_root()
+    for note in prepare(root, stages, Choices(content, questions, preset, settings), experiment):
+        echo_text(note, err=True)
+    if status := reproduce(root, stages, experiment=experiment, force=force, dry=dry):
+        raise SystemExit(status)
+    if not dry and (not stages or "report" in stages):
+        echo_text(f"The scorecard is in {root / paths.REPORTS / 'scorecard.md'}")

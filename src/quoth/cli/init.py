@@ -1,0 +1,42 @@
+"""quoth init"""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from quoth.cli.choices import preset_option, questions_option, set_option
+from quoth.cli.output import echo_text
+
+
+@click.command("init")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--content",
+    required=True,
+    type=click.Path(path_type=Path),
+    help="The folder of posts, or one export file.",
+)
+@questions_option
+@preset_option
+@set_option
+def command(
+    folder: Path, content: Path, questions: Path | None, preset: str | None, settings: tuple[str, ...]
+) -> None:
+    """Make a workspace for your posts.
+
+    DIR may be beside the posts, inside them, or the site's root, and inside a git repository or not.
+    """
+    from quoth.workspace.configure import Choices, create_workspace
+
+    create_workspace(folder, Choices(content, questions, preset, settings))
+    echo_text(f"Made a workspace in {folder}. Next:\n")
+    if folder.resolve() != Path.cwd():
+        echo_text(f"  cd {shlex.quote(str(folder))}")
+    echo_text("  quoth build embed bm25    # the index")
+    echo_text('  quoth ask "QUESTION"')
+    if not questions:
+        echo_text("  quoth questions draft     # test questions, for the scorecard")
+    echo_text("  quoth build               # the scorecard")
+    if folder.resolve().is_relative_to(content.resolve()):
+        echo_text("\nThe workspace is inside the site: tell your site's generator not to publish its files.")

@@ -1,0 +1,61 @@
+"""Named sets of params, and the KEY=VALUE settings of the command line."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from quoth.errors import QuothError
+from quoth.workspace.params import KEYS, Params
+from quoth.workspace.yaml_file import read_yaml
+
+DEFAULT = "default"
+_FOLDER = Path(__file__).parent / "assets"
+
+
+def preset_names() -> list[str]:
+    return [DEFAULT, *sorted(path.stem.removeprefix("preset-") for path in _FOLDER.glob("preset-*.yaml"))]
+
+
+def preset_values(name: str) -> dict[str, Any]:
+    """What the preset sets, by `section.key`."""
+    if name not in preset_names():
+        raise QuothError(f"There is no preset {name}. Choose one of: {', '.join(preset_names())}.")
+    sections = {} if name == DEFAULT else read_yaml(_FOLDER / f"preset-{name}.yaml")
+    return {f"{section}.{key}": value for section, keys in sections.items() for key, value in keys.items()}
+
+
+def switch_to_preset(name: str, current: Params) -> dict[str, Any]:
+    """The preset's values, and the default of each key that another preset left behind."""
+    defaults = Params()
+    others = (item for other in preset_names() for item in preset_values(other).items())
+    undone = {key: defaults.value(key) for key, value in others if current.value(key) == value}
+    return undone | preset_values(name)
+
+
+def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
+    changes = {}
+    for setting in settings:
+        key, equals, text = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise QuothError(f"--set {setting} has no value. Write KEY=VALUE, as in --set rerank.keep=8.")
+        changes[key] = _parse_value(text, Params().value(key) if key in KEYS else None)
+    return changes
+
+
+def _parse_value(text: str, default: Any) -> Any:
+    """Text stays as typed, colons and all: the key's own type turns `8` or `false` into its value."""
+    if text in ("null", "~"):
+        return None
+    if text.startswith(("[", "{")) and not isinstance(default, str):
+        try:
+            return YAML(typ="safe", pure=True).load(text)
+        except YAMLError:
+            raise QuothError(f'{text} is not a list. Quote each item, as in ["a/*", "*.txt"].') from None
+    if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
+        text = text[1:-1]
+    if isinstance(default, list):
+        return [text] if text else []
+    return text

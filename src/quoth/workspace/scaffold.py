@@ -1,0 +1,89 @@
+"""The files that make a folder a workspace, written by `init` and kept current by `build`.
+
+`python -m quoth.workspace.scaffold` rewrites the checkout's own, with params.yaml at its defaults.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+from ruamel.yaml.comments import CommentedMap
+
+from quoth.errors import QuothError
+from quoth.records.files import write_text
+from quoth.workspace import paths, pipeline
+from quoth.workspace.code import Code, is_checkout
+from quoth.workspace.git import ensure_repository
+from quoth.workspace.ignore_files import write_ignore_files
+from quoth.workspace.inputs import linked_folders
+from quoth.workspace.links import mirror_for_experiments
+from quoth.workspace.params import Params
+from quoth.workspace.params_text import render_params
+from quoth.workspace.stage import not_content
+from quoth.workspace.yaml_file import dump_yaml, read_yaml
+
+_LAUNCHER = Path(__file__).parent / "assets" / "python.sh"
+_DVC_FILES = {
+    ".dvc/config": "[core]\n    analytics = false\n    check_update = false\n",
+    ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
+}
+_DVC_HEADER = "`quoth build` keeps these stages in step with Quoth. Stages that you add are left alone."
+
+
+def refresh(root: Path, params: Params) -> None:
+    """Bring the pipeline in step with the installed Quoth and the content. Current files are not touched."""
+    ensure_repository(root)
+    defaults = Params().questions
+    wanted = {params.questions.file, params.questions.labels} & {defaults.file, defaults.labels}
+    # DVC has no optional dependencies, so "none yet" is an empty file.
+    for name, text in (_DVC_FILES | dict.fromkeys(wanted, "")).items():
+        if not (root / name).exists():
+            write_text(root / name, text)
+    launcher = pipeline.CHECKOUT_LAUNCHER if is_checkout(root) else pipeline.WORKSPACE_LAUNCHER
+    _update(root / launcher, _LAUNCHER.read_text(encoding="utf-8"))
+    _update(root / paths.STATE / "python", sys.executable)
+    if not is_checkout(root):
+        code = Code()
+        for stage in pipeline.stages():
+            _update(root / paths.code_hashes(stage.name), code.hashes(code.files_of(stage.name)))
+    write_ignore_files(root, params)
+    mirror_for_experiments(root, params)
+    _update(root / "dvc.yaml", render_dvc_yaml(root, params))
+
+
+def render_dvc_yaml(root: Path, params: Params) -> str:
+    path = root / "dvc.yaml"
+    document = read_yaml(path, keep_comments=True) if path.exists() else None
+    if document is None:
+        document = CommentedMap()
+        document.yaml_set_start_comment(_DVC_HEADER)
+    if not isinstance(document, dict) or not isinstance(document.setdefault("stages", {}), dict):
+        raise QuothError(f"{path} has no `stages:`. Delete it, and `quoth build` will write it again.")
+    checkout, more_content = Code(root) if is_checkout(root) else None, _linked_content(root, params)
+    for stage in pipeline.stages():
+        entry = document["stages"].setdefault(stage.name, {})
+        for key, value in pipeline.dvc_stage(stage, checkout, more_content).items():
+            if not value:
+                entry.pop(key, None)
+            elif entry.get(key) != value:
+                entry[key] = value
+    return dump_yaml(document)
+
+
+def _linked_content(root: Path, params: Params) -> list[str]:
+    content = root / params.extract.content
+    skip = [content / path.relative_to(content.resolve()) for path in not_content(root, params)]
+    return [os.path.relpath(link, root).replace("${", "\\${") for link in linked_folders(content, skip)]
+
+
+def _update(path: Path, text: str) -> None:
+    if not path.is_file() or path.read_bytes() != text.encode():
+        write_text(path, text)
+
+
+if __name__ == "__main__":
+    if not is_checkout(Path.cwd()):
+        sys.exit("Run this at the top of Quoth's checkout. In a workspace, `quoth build` does the job.")
+    _update(Path(paths.PARAMS), render_params(Params()))
+    Path("dvc.yaml").unlink(missing_ok=True)
+    refresh(Path.cwd(), Params())
