@@ -23,7 +23,7 @@ class ClusterParams(ParamSection):
     workers: int | None = Field(
         None, ge=1, le=10_000, description="Copies of the model. null: as many as fit."
     )
-    cpus: int = Field(2, ge=1, le=1024, description="Cores reserved for each copy.")
+    cpus: int | None = Field(None, ge=1, le=1024, description="Cores for each copy. null: a whole node's.")
     gpus: float = Field(0, ge=0, le=64, description="GPUs reserved for each copy.")
     connect_timeout_s: float = Field(
         30, gt=0, description="Seconds to wait for the cluster, and for room on it."

@@ -1,0 +1,137 @@
+"""Copies of one model as Ray actors, each call going to whichever is free.
+
+Ray places the copies, restarts one that dies and repeats its call. It can't restart one whose node is
+gone while the other nodes are full, so that call moves to another copy.
+"""
+
+import queue
+import time
+from concurrent.futures import Future
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+import ray
+
+from quoth.errors import QuothError
+from quoth.models.cluster_connection import describe
+from quoth.models.cluster_params import ClusterParams
+from quoth.models.cluster_worker import ModelWorker, Reply
+from quoth.models.interfaces import Cancelled, IsCancelled
+from quoth.models.params import EmbedParams, LanguageModelParams, RuntimeParams
+
+_POLL_S = 1.0
+
+
+@dataclass
+class _Copy:
+    actor: Any
+    node: str | None = None  # None until Ray has started it.
+
+
+class ModelPool:
+    def __init__(
+        self, cluster: ClusterParams, params: EmbedParams | LanguageModelParams, runtime: RuntimeParams
+    ) -> None:
+        self._cluster = cluster
+        self._free: queue.SimpleQueue[_Copy] = queue.SimpleQueue()
+        self._failure: BaseException | None = None
+        self._identities: list[str] = []
+        self._cpus, self.size = _plan(cluster)
+        worker = ray.remote(ModelWorker).options(
+            num_cpus=self._cpus,
+            num_gpus=cluster.gpus,
+            max_restarts=-1,
+            max_task_retries=cluster.retries,
+            scheduling_strategy="SPREAD",
+        )
+        self._copies = [_Copy(worker.remote(params, runtime, self._cpus)) for _ in range(self.size)]
+        for copy in self._copies:
+            self._free_after(copy, copy.actor.greet.remote(version("quoth")))
+        self._free.put(self._take(None))
+        self.identity = self._identities[0]
+
+    def call(self, method: str, *arguments: Any, cancelled: IsCancelled | None = None) -> Any:
+        for _ in range(self._cluster.retries + 1):
+            copy = self._take(cancelled)
+            node = copy.node
+            pending = copy.actor.call.remote(method, arguments)
+            self._free_after(copy, pending)
+            while not (done := ray.wait([pending], timeout=_POLL_S)[0]) and node in _live_nodes():
+                if cancelled and cancelled():
+                    raise Cancelled
+            if done:
+                return self._value(pending)
+        raise self._error("kept losing nodes. Check them, or raise cluster.retries in params.yaml.")
+
+    def _value(self, finished: Any) -> Any:
+        try:
+            reply: Reply = ray.get(finished)
+        except ray.exceptions.RayError as error:
+            raise self._worker_error(error) from None
+        if reply.identity != self.identity:
+            raise self._error(
+                f"runs both {self.identity} and {reply.identity}, whose results differ. Give every worker "
+                "the same model and hardware, or pin runtime.device and runtime.dtype in params.yaml."
+            )
+        return reply.value
+
+    def _free_after(self, copy: _Copy, pending: Any) -> None:
+        def release(future: Future[Reply]) -> None:
+            if error := future.exception():
+                self._failure = error
+                copy.node = None
+                return
+            reply = future.result()
+            self._identities = self._identities or [reply.identity]
+            copy.node = reply.node
+            self._free.put(copy)
+
+        pending.future().add_done_callback(release)
+
+    def _take(self, cancelled: IsCancelled | None) -> _Copy:
+        """Waits as long as some copy is at work, and otherwise for connect_timeout_s."""
+        last_alive = time.monotonic()
+        while not (cancelled and cancelled()):
+            if self._failure:
+                raise self._worker_error(self._failure)
+            try:
+                return self._free.get(timeout=_POLL_S)
+            except queue.Empty:
+                if _live_nodes() & {copy.node for copy in self._copies}:
+                    last_alive = time.monotonic()
+            if time.monotonic() - last_alive > self._cluster.connect_timeout_s:
+                raise self._error(
+                    f"had no worker with {self._cpus} free cores and {self._cluster.gpus:g} GPUs for "
+                    f"{self._cluster.connect_timeout_s:g} s. Start one, or change cluster.cpus, cluster.gpus "
+                    "or cluster.connect_timeout_s in params.yaml."
+                )
+        raise Cancelled
+
+    def _worker_error(self, error: BaseException) -> QuothError:
+        if isinstance(cause := getattr(error, "cause", None), QuothError):
+            return self._error(f"has a worker that failed: {cause}")
+        return self._error(
+            f"has a worker that failed ({describe(error)}). Check that every worker has Quoth installed, and "
+            "memory for its copies of the model."
+        )
+
+    def _error(self, what: str) -> QuothError:
+        return QuothError(f"The Ray cluster at {self._cluster.address} {what} Finished work is kept.")
+
+
+def _plan(cluster: ClusterParams) -> tuple[int, int]:
+    """Cores for each copy, and the number of copies."""
+    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    usable = [node for node in nodes if node.get("CPU", 0) >= 1 and node.get("GPU", 0) >= cluster.gpus]
+
+    def gpu_slots(node: dict[str, float]) -> int:
+        return int(node["GPU"] / cluster.gpus) if cluster.gpus else 1
+
+    cpus = cluster.cpus or max(1, min((int(node["CPU"]) // gpu_slots(node) for node in usable), default=1))
+    fitting = [min(int(node["CPU"]) // cpus, gpu_slots(node) if cluster.gpus else 10_000) for node in usable]
+    return cpus, cluster.workers or max(1, sum(fitting))
+
+
+def _live_nodes() -> set[str]:
+    return {node["NodeID"] for node in ray.nodes() if node["Alive"]}
