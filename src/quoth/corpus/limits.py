@@ -1,0 +1,57 @@
+"""Why a file gives no post, and how much one file may cost."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+MB = 1_000_000
+MAX_TEXT_BYTES = 10 * MB  # Markdown, reStructuredText and plain text.
+MAX_FILE_BYTES = 200 * MB  # Formats that embed images or hold a whole site.
+MAX_DEPTH = 200  # Elements inside elements.
+MAX_INCLUDE_DEPTH = 10
+MAX_TEMPLATE_STEPS = 200_000
+MAX_TABLE_CELLS = 1_000_000
+MAX_CPU_SECONDS = 30  # For each started 2 MB of a file.
+
+
+class LeftOut(Exception):
+    """The file is not a public post. The message says why."""
+
+
+class Unreadable(Exception):
+    """The file may be a post, but can't be read. The message gives the cause and the fix."""
+
+
+class _OutOfTime(BaseException):
+    """Not an Exception, so that a parser's own `except Exception` can't swallow it."""
+
+
+def too_deep() -> Unreadable:
+    return Unreadable("nested too deeply (see the limits in docs/content.md); flatten it or exclude it")
+
+
+def too_large(what: str, limit: int) -> Unreadable:
+    return Unreadable(f"{what} is over the limit of {limit // MB} MB; split it or exclude it")
+
+
+@contextmanager
+def cpu_limit(size: int) -> Iterator[None]:
+    """Stop a parser that some input sends into a spin. Counts CPU time, so a busy machine changes nothing."""
+    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def stop(*_: object) -> None:
+        raise _OutOfTime
+
+    seconds = MAX_CPU_SECONDS * (1 + size // (2 * MB))
+    previous = signal.signal(signal.SIGVTALRM, stop)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        yield
+    except _OutOfTime:
+        raise Unreadable(f"took over the limit of {seconds} s to parse; split it or exclude it") from None
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous)

@@ -1,0 +1,59 @@
+"""What extraction read, left out and lost."""
+
+import re
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+_SHOWN = 8
+
+
+@dataclass(slots=True)
+class Report:
+    generators: list[str] = field(default_factory=list)
+    read: list[str] = field(default_factory=list)
+    skipped: list[dict[str, str]] = field(default_factory=list)  # file, reason: not a public post.
+    unreadable: list[dict[str, str]] = field(default_factory=list)  # file, reason
+    empty: list[str] = field(default_factory=list)
+    duplicates: list[dict[str, str]] = field(default_factory=list)  # post, same_as
+    lost: list[dict[str, Any]] = field(default_factory=list)  # post, what
+    other_files: dict[str, int] = field(default_factory=dict)  # By suffix: images, scripts and the like.
+    due: str | None = None  # The next moment at which a scheduled post appears or an old one expires.
+    relative_urls: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def summary(self, everything: bool = False) -> str:
+        """For a person. Unreadable files are always named in full."""
+
+        def listed(lines: list[str]) -> list[str]:
+            shown = lines if everything else lines[:_SHOWN]
+            more = [f"and {len(lines) - len(shown)} more"] if len(shown) < len(lines) else []
+            return [f"  {line}" for line in shown + more]
+
+        site = f" ({', '.join(self.generators)})" if self.generators else ""
+        lines = [f"Read {len(self.read)} {'post' if len(self.read) == 1 else 'posts'}{site}."]
+        lines += [f"Warning: skipped {row['file']}: {row['reason']}." for row in self.unreadable]
+        groups = {
+            "Skipped": [f"{row['file']}: {row['reason']}" for row in self.skipped],
+            "Empty": self.empty,
+            "Duplicates": [f"{row['post']}: the same text as {row['same_as']}" for row in self.duplicates],
+            "Pages with text that only the site's build can supply": [
+                f"{row['post']}: {', '.join(row['what'])}" for row in self.lost
+            ],
+        }
+        for label, rows in groups.items():
+            lines += [f"{label} ({len(rows)}):", *listed(rows)] if rows else []
+        if self.lost:
+            lines.append(
+                "To read these whole, point Quoth at the built HTML. It gives the same URLs and anchors."
+            )
+        if self.other_files:
+            common = Counter(self.other_files).most_common(None if everything else _SHOWN)
+            lines.append(
+                "In no format that Quoth reads: " + ", ".join(f"{n} {kind}" for kind, n in common) + "."
+            )
+        if self.relative_urls:
+            lines.append("Links have no host. Set extract.base_url to the site's address.")
+        return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", "\n".join(lines))
