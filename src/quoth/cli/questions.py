@@ -41,7 +41,7 @@ def draft(
     from quoth.workspace.drafting import draft_questions
 
     root, params, file = _open(out)
-    _build_index(root)
+    _build_index(root, params)
     tenth = (count + 9) // 10
     wanted: dict[Kind, int] = {
         "answerable": count,
@@ -92,11 +92,13 @@ def _open(path: Path | None) -> tuple[Path, "Params", "DraftFile"]:
     return root, params, DraftFile(root, params, path or root / DRAFTS)
 
 
-def _build_index(root: Path) -> None:
+def _build_index(root: Path, params: "Params") -> None:
     """Evidence must come from the posts as they are now."""
     from quoth.workspace.dvc import run_dvc
+    from quoth.workspace.scaffold import refresh
 
     echo_text("Bringing the index up to date.", err=True)
+    refresh(root, params)
     done = run_dvc(root, ["repro", "embed", "bm25"], capture=True)
     if done.returncode:
         raise QuothError(f"The index did not build. Run `quoth build embed bm25`.\n{done.stderr.strip()}")

@@ -125,7 +125,7 @@ def _print_conclusion(current: "Trial", winner: "Trial", split: "Split", applied
     if change := held_out_change(current, winner, split.test):
         verdict = "a significant change" if change.significant else "within chance"
         echo_text(
-            f"On test, against the current setting: {describe_change(change)}, {describe_p(change.p)}: {verdict}."
+            f"On test, against the current one: {describe_change(change)}, {describe_p(change.p)}: {verdict}."
         )
     if applied:
         echo_text("Written to params.yaml. Run `quoth build`.")

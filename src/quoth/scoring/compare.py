@@ -197,4 +197,4 @@ def _run_warnings(before: Run, after: Run) -> Iterable[str]:
                 "and do not show that change. `quoth build` brings them up to date."
             )
         if memoised := run.timings.get("memoised"):
-            yield f"In {run.name}, the memo served {memoised} answers, so its time is partly an earlier run's."
+            yield f"The memo served {memoised} answers in {run.name}, so some times are an earlier run's."

@@ -8,10 +8,13 @@ from quoth.text.match import holds_answer, squash
 
 _LEANS_ON_CONTEXT = re.compile(
     r"\b(?:this|these|those|here|above|below|aforementioned|mentioned|described|discussed)\b"
-    r"|\bthe (?:(?:first|second|third|fourth|fifth|last|next|previous|other) (?:one|step|example|option|point|item)"
+    r"|\bthe (?:(?:first|second|third|fourth|fifth|last|next|previous|other)"
+    r" (?:one|step|example|option|point|item)"
     r"|following|former|latter|given|author|fact)\b"
-    r"|\b(?:in|of|to|from|does) the (?:post|article|text|passage|sentence|section|example|tutorial)(?:\?|,| say)"
-    r"|^\w+(?: \w+){0,2} (?:is|are|was|were|does|do|did|can|will) (?:it|they|he|she|that)\b(?! (?:take|cost|mean|called))",
+    r"|\b(?:in|of|to|from|does) the (?:post|article|text|passage|sentence|section|example|tutorial)"
+    r"(?:\?|,| say)"
+    r"|^\w+(?: \w+){0,2} (?:is|are|was|were|does|do|did|can|will) (?:it|they|he|she|that)\b"
+    r"(?! (?:take|cost|mean|called))",
     re.IGNORECASE,
 )
 _MAX_ANSWER_WORDS = 6

@@ -42,8 +42,8 @@ def split_questions(questions: Sequence[Question], source: str) -> Split:
     split = Split(*(tuple(key for key, dev in in_dev.items() if dev == side) for side in (True, False)))
     if not all(split):
         raise QuothError(
-            f"{source} has {len(split.dev)} usable questions to choose on and {len(split.test)} to report on, "
-            "and a sweep needs both. Add questions (`quoth questions draft`), or set their `split`."
+            f"{source} has {len(split.dev)} usable questions to choose on and {len(split.test)} to "
+            "report on, and a sweep needs both. Add questions, or set their `split`."
         )
     return split
 

@@ -65,8 +65,8 @@ class DraftFile:
             raise QuothError(f"{self.path} does not exist. Write it with `quoth questions draft`.")
         if self._questions.suffix.lower() != ".jsonl":
             raise QuothError(
-                f"{self._questions} is not JSON Lines, so Quoth leaves it alone. Copy the drafts in yourself, "
-                "or point questions.file at a .jsonl file."
+                f"{self._questions} is not JSON Lines, so Quoth leaves it alone. "
+                "Copy the drafts in yourself, or point questions.file at a .jsonl file."
             )
         known = {key for question in self.owners_questions() for key in (question.id, question.question)}
         fresh = [

@@ -70,7 +70,7 @@ def read_run(root: Path, revision: str = WORKSPACE) -> Run:
             value = None
         if not isinstance(value, kind):
             raise QuothError(
-                f"{path} in {revision} cannot be read. Look for a merge conflict in it, then run `quoth build`."
+                f"{path} in {revision} cannot be read. Resolve any merge conflict in it, and build again."
             )
         return value
 
@@ -79,9 +79,7 @@ def read_run(root: Path, revision: str = WORKSPACE) -> Run:
         fix = "Run `quoth build` and commit reports/ to make a baseline." if commit else "Run `quoth build`."
         raise QuothError(f"{revision} has no {ANSWER_ROWS}. {fix}")
     if not rows:
-        raise QuothError(
-            f"{ANSWER_ROWS} in {revision} has no questions. Add some (`quoth questions draft`) and build again."
-        )
+        raise QuothError(f"{ANSWER_ROWS} in {revision} has no questions. Add some, and run `quoth build`.")
     params = flatten(load(paths.PARAMS, YAML(typ="safe").load) or {})
     return Run(
         name=revision,

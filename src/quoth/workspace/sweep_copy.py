@@ -12,12 +12,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from quoth.errors import QuothError
-from quoth.workspace import paths
 from quoth.workspace.dvc import run_dvc
 from quoth.workspace.inputs import walk
 from quoth.workspace.params import Params
 from quoth.workspace.revisions import git, try_git
 from quoth.workspace.root import memo_path
+from quoth.workspace.scaffold import refresh
 from quoth.workspace.stage import not_content
 
 
@@ -31,10 +31,10 @@ def scratch_workspace(root: Path, params: Params) -> Iterator[Path]:
         _clone(top, _mirror(scratch, top))
         _copy_files(root, top, params, scratch)
         _share_cache(root, copy, scratch)
+        refresh(copy, params)
         memo = memo_path(root).absolute()
         memo.parent.mkdir(parents=True, exist_ok=True)
-        (copy / paths.STATE).mkdir(exist_ok=True)
-        if not memo_path(copy).is_symlink() and memo_path(copy).is_relative_to(copy):
+        if memo_path(copy).is_relative_to(copy):
             memo_path(copy).symlink_to(memo)
         yield copy
 
