@@ -8,8 +8,10 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from ruamel.yaml.comments import CommentedMap
 
+from quoth.answering.params import AnswerParams, CheckParams, GateParams
 from quoth.answering.safety_params import CacheParams, GuardParams
 from quoth.corpus.chunk_params import ChunkParams
+from quoth.corpus.params import ExtractParams
 from quoth.errors import QuothError
 from quoth.models.cluster_params import ClusterParams
 from quoth.models.params import (
@@ -28,23 +30,6 @@ from quoth.search.params import Bm25Params, DenseParams, RetrieveParams
 from quoth.workspace import paths
 from quoth.workspace.serve_params import ServeParams
 from quoth.workspace.yaml_file import dump_yaml, in_line, read_yaml
-
-
-# SOON
-def _soon(module: str, name: str) -> Any:
-    import importlib
-
-    try:
-        return getattr(importlib.import_module(f"quoth.{module}"), name)
-    except (ImportError, AttributeError):
-        return ParamSection
-
-
-ExtractParams = _soon("corpus.params", "ExtractParams")
-GateParams = _soon("answering.params", "GateParams")
-AnswerParams = _soon("answering.params", "AnswerParams")
-CheckParams = _soon("answering.params", "CheckParams")
-# END SOON
 
 
 class QuestionsParams(ParamSection):

@@ -1,7 +1,5 @@
 """Writing params.yaml with a comment on every key."""
 
-import json
-import re
 import textwrap
 from pathlib import Path
 from typing import Any
@@ -56,8 +54,4 @@ def _comment(text: str, indent: str) -> list[str]:
 
 
 def _scalar(value: Any) -> str:
-    text = dump_yaml({"v": in_line(value)}).removeprefix("v: ").removesuffix("\n")
-    # Tools that read YAML 1.1 take a bare `no` or `off` for false.
-    if "\n" in text or (isinstance(value, str) and re.fullmatch("(?i)y|n|yes|no|on|off", value)):
-        return json.dumps(value)
-    return text
+    return dump_yaml({"v": in_line(value)}).removeprefix("v: ").removesuffix("\n")

@@ -1,8 +1,8 @@
 """dvc.yaml, from what the stages declare."""
 
 import importlib
-import importlib.util
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from types import ModuleType
 from typing import Any
@@ -24,9 +24,11 @@ def stage_module(name: str) -> ModuleType:
 
 
 def stages() -> list[Stage]:
-    return [
-        stage_module(name).STAGE for name in STAGE_NAMES if importlib.util.find_spec(f"quoth.stages.{name}")
-    ]
+    found = []
+    for name in STAGE_NAMES:
+        with suppress(ImportError):
+            found.append(stage_module(name).STAGE)
+    return found
 
 
 def dvc_stage(stage: Stage, checkout: Code | None, more_content: Sequence[str] = ()) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """YAML 1.2, as DVC reads it, with errors that name the line."""
 
 import io
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.constructor import DuplicateKeyError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from quoth.errors import QuothError
 from quoth.text.encoding import decode_text
@@ -32,6 +34,10 @@ def read_text(path: Path) -> str:
 
 def read_yaml(path: Path, keep_comments: bool = False) -> Any:
     text = read_text(path)
+    # YAML would take these for part of the key, and the message would show two names that look alike.
+    if odd := re.search(r"(?m)^ *[\u00a0\u3000]+ *\w+:", text):
+        number = text.count("\n", 0, odd.start()) + 1
+        raise QuothError(f"{path}, line {number}: it is indented with non-breaking spaces. Use plain ones.")
     yaml = YAML(typ="rt" if keep_comments else "safe", pure=True)
     yaml.preserve_quotes = True
     try:
@@ -55,7 +61,11 @@ def dump_yaml(document: Any) -> str:
 
 
 def in_line(value: Any) -> Any:
-    """A list or mapping that is written on its key's line, so that the comments around it stay put."""
+    """The value in a form that is written on its key's line, so that the comments around it stay put."""
+    if isinstance(value, str):
+        # Tools that read YAML 1.1 take a bare `no` or `off` for false.
+        is_plain = value.isprintable() and not re.fullmatch("(?i)y|n|yes|no|on|off", value)
+        return value if is_plain else DoubleQuotedScalarString(value)
     if not isinstance(value, list | dict):
         return value
     collection = CommentedSeq(value) if isinstance(value, list) else CommentedMap(value)

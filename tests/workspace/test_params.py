@@ -1,0 +1,147 @@
+"""params.yaml as people edit and save it."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from quoth.errors import QuothError
+from quoth.workspace.params import KEYS, Params, load_params, set_params, with_changes
+from quoth.workspace.params_text import complete_params, describe_key, render_params
+from quoth.workspace.presets import parse_settings, preset_names, preset_values, switch_to_preset
+from quoth.workspace.yaml_file import read_yaml
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "params.yaml"
+
+
+def test_the_written_file_reads_back_with_a_comment_on_every_key(file):
+    file.write_text(render_params(Params()))
+    assert load_params(file) == Params()
+    assert all(describe_key(key) for key in KEYS)
+
+
+@given(st.text(min_size=1).filter(str.strip))
+def test_any_text_survives_being_written(tmp_path_factory, text):
+    file = tmp_path_factory.getbasetemp() / "any-text.yaml"
+    file.write_text(render_params(with_changes(Params(), {"questions.file": text})), encoding="utf-8")
+    assert read_yaml(file)["questions"]["file"] == text
+
+
+@pytest.mark.parametrize("text", ["", "# nothing yet\n", "chunk:\n", "---\nchunk: {}\n...\n"])
+def test_what_is_left_out_takes_its_default(file, text):
+    file.write_text(text)
+    assert load_params(file) == Params()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_any_editors_file_reads_the_same_and_becomes_one_that_dvc_reads(file, encoding, line_end):
+    params = with_changes(Params(), {"extract.content": "cafés/résumés"})
+    file.write_bytes(render_params(params).replace("\n", line_end).encode(encoding))
+    assert load_params(file) == params
+    assert complete_params(file) == []
+    assert file.read_text(encoding="utf-8") == render_params(params)
+
+
+def test_yaml_is_read_as_dvc_reads_it(file):
+    file.write_text("cost:\n  gpu_hour_usd: 25e-1\nquestions:\n  file: no\ncache:\n  enabled: no\n")
+    params = load_params(file)
+    assert (params.cost.gpu_hour_usd, params.questions.file, params.cache.enabled) == (2.5, "no", False)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("chunk:\n  wrods: 80\n", "no param chunk.wrods. Did you mean chunk.words?"),
+        ("chunks:\n  words: 80\n", "Did you mean chunk?"),
+        ("chunk:\n  Words: 80\n", "Did you mean chunk.words?"),
+        ("chunk:\nwords: 80\n", "Did you mean chunk.words?"),
+        ("retrieve:\n  keep: 8\n", "Did you mean rerank.keep?"),
+        ("chunk.words: 80\n", "`chunk:` with `words:` indented"),
+        ("chunk:\n  words:80\n", "a space after each colon"),
+        ("chunk:\n  words: -5\n", "chunk.words is -5, but it must be greater"),
+        ("chunk:\n  words:\n", "chunk.words is empty"),
+        ("rerank:\n  keep: true\n", "must be a number"),
+        ("cost:\n  gpu_hour_usd: 2,50\n", "cost.gpu_hour_usd is '2,50'"),
+        ("cost:\n  gpu_hour_usd: .nan\n", "finite"),
+        ("extract:\n  content: 2024\n", "put it in quotes"),
+        ("runtime:\n  device: gpu\n", "'cuda'"),
+        ("chunk:\n  words: 80\n  words: 90\n", "line 3: words is set twice"),
+        ("chunk:\n\twords: 80\n", "line 2: YAML allows no tabs"),
+        ("chunk:\n\u00a0\u00a0words: 80\n", "line 2: it is indented with non-breaking spaces"),
+        ("questions:\n  file: a: b\n", "line 2"),
+        ("<<<<<<< HEAD\nchunk:\n  words: 80\n=======\n", "merge conflict"),
+        ("- chunk\n", "must hold sections"),
+        ("chunk: !!python/object:os.system {}\n", "line 1"),
+        ("[" * 5000, "not valid YAML"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_mistake_names_the_file_and_the_fix(file, text, said):
+    file.write_text(text, encoding="utf-8")
+    with pytest.raises(QuothError) as error:
+        load_params(file)
+    assert str(file) in str(error.value)
+    assert said in str(error.value)
+
+
+@pytest.mark.parametrize(
+    "line", ["api_key_env: sk-hunter2", "base_url: http://me:hunter2@x/v1", "api_key: hunter2"]
+)
+def test_a_pasted_secret_is_refused_and_not_repeated(file, line):
+    file.write_text(f"generate:\n  {line}\n")
+    with pytest.raises(QuothError) as error:
+        load_params(file)
+    assert "hunter2" not in str(error.value)
+
+
+def test_setting_a_key_changes_only_its_line(file):
+    before = render_params(Params()).replace("chunk:\n", "chunk:\n  # Mine: 80 was worse.\n")
+    file.write_text(before)
+    set_params(file, {"chunk.words": "61", "extract.exclude": ["*.txt", "old/**"]})
+    pairs = zip(before.splitlines(), file.read_text().splitlines(), strict=True)
+    assert {new for old, new in pairs if old != new} == {"  words: 61", "  exclude: ['*.txt', old/**]"}
+
+
+def test_a_bad_setting_changes_nothing_and_a_good_one_cures_a_bad_file(file):
+    file.write_text("chunk:\n  words: -5\n")
+    with pytest.raises(QuothError, match=r"rerank\.keep"):
+        set_params(file, {"chunk.words": 50, "rerank.keep": 0})
+    assert file.read_text() == "chunk:\n  words: -5\n"
+    assert set_params(file, {"chunk.words": 50}).chunk.words == 50
+
+
+def test_keys_that_an_upgrade_brought_are_added(file):
+    file.write_text("# Mine\nchunk:\n  words: 61\n")
+    assert set(complete_params(file)) == set(KEYS) - {"chunk.words"}
+    assert file.read_text().startswith("# Mine\nchunk:\n  words: 61\n")
+    assert load_params(file) == with_changes(Params(), {"chunk.words": 61})
+    assert complete_params(file) == []
+
+
+@pytest.mark.parametrize(
+    ("setting", "value"),
+    [
+        ("rerank.keep=8", 8),
+        ("rerank.model=null", None),
+        ("cache.enabled=false", False),
+        ("cost.gpu_hour_usd=1e-1", 0.1),
+        ("extract.content=2024", "2024"),
+        ("answer.refusal=Sorry: that's not covered #sad", "Sorry: that's not covered #sad"),
+        ("embed.query_prefix='query: '", "query: "),
+        ("extract.exclude=*.txt", ["*.txt"]),
+        ('extract.exclude=["a/*", b]', ["a/*", "b"]),
+    ],
+)
+def test_settings_mean_what_was_typed(setting, value):
+    assert with_changes(Params(), parse_settings([setting])).value(setting.partition("=")[0]) == value
+
+
+@pytest.mark.parametrize("name", preset_names())
+def test_a_preset_leaves_nothing_behind_and_keeps_the_owners_settings(name):
+    own = with_changes(Params(), {"cost.gpu_hour_usd": 9})
+    first = with_changes(own, preset_values(name))
+    for other in preset_names():
+        assert with_changes(first, switch_to_preset(other, first)) == with_changes(own, preset_values(other))
