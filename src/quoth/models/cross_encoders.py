@@ -8,7 +8,9 @@ import numpy as np
 from quoth.errors import QuothError
 from quoth.models.encoder import Encoder
 from quoth.models.interfaces import Entailment, Span, Vectors
+from quoth.models.memoised import remember_timed
 from quoth.models.params import RuntimeParams
+from quoth.models.shared import shared
 from quoth.records.files import digest
 from quoth.records.memo import Memo
 
@@ -20,7 +22,7 @@ class _PairModel:
     head = "labels"
 
     def __init__(self, spec: str, runtime: RuntimeParams, memo: Memo | None) -> None:
-        self._encoder = Encoder(spec, self.head, runtime)
+        self._encoder = shared(Encoder, spec, self.head, runtime)
         self._memo = memo
 
     @property
@@ -40,8 +42,8 @@ class _PairModel:
 
         if self._memo is None:
             return compute(pairs)
-        keys = [digest(type(self).__name__, self.identity, pair) for pair in pairs]
-        return self._memo.remember(keys, pairs, compute)
+        keys = [digest(self.identity, type(self).__name__, pair) for pair in pairs]
+        return remember_timed(self._memo, keys, pairs, compute)
 
 
 class CrossEncoderReranker(_PairModel):

@@ -21,11 +21,16 @@ from quoth.models.scripted import (
     ScriptedReader,
     ScriptedReranker,
 )
+from quoth.models.shared import shared
 from quoth.records.memo import Memo
 
 
 def load_embedder(params: EmbedParams, runtime: RuntimeParams) -> Embedder:
-    return ScriptedEmbedder(params.model) if is_scripted(params.model) else SentenceEmbedder(params, runtime)
+    return (
+        ScriptedEmbedder(params.model)
+        if is_scripted(params.model)
+        else shared(SentenceEmbedder, params, runtime)
+    )
 
 
 def load_reranker(params: RerankParams, runtime: RuntimeParams, memo: Memo | None = None) -> Reranker | None:
@@ -72,5 +77,5 @@ def load_generator(
         from quoth.models.local_generator import LocalGenerator
 
         prefix_cache = params.prefix_cache if isinstance(params, GenerateParams) else True
-        generator = LocalGenerator(params.model, runtime, prefix_cache)
+        generator = shared(LocalGenerator, params.model, runtime, prefix_cache)
     return generator if memo is None else MemoisedGenerator(generator, memo)

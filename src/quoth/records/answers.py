@@ -73,7 +73,7 @@ class Answer:
     truncated: bool = False
     cached: bool = False
     generated: bool = False
-    memoised: bool = False  # The generator's seconds are those of an earlier run.
+    memoised: bool = False  # Some of its seconds are those of an earlier run.
     tokens_in: int = 0
     tokens_cached: int = 0
     tokens_out: int = 0

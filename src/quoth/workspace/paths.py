@@ -3,6 +3,7 @@
 PARAMS = "params.yaml"
 STATE = ".quoth"  # Ignored by git: the memo, the answer cache, locks and the reader log.
 PIPELINE = ".pipeline"  # In git: each stage's code hashes, and links to content kept elsewhere.
+ANSWER_CACHE = "answers.sqlite"  # In STATE.
 LABELS = "data/labels.jsonl"
 
 BUILD = "data/build"

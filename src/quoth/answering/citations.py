@@ -1,0 +1,26 @@
+"""Citation marks in an answer: `[1]`, `[1, 2]` and `[1-3]`, but not `argv[1]` or anything in code."""
+
+import re
+
+_NUMBERS = r"\d{1,3}(?:\s*[-–,;]\s*\d{1,3})*"
+_CODE_OR_MARKS = re.compile(
+    rf"(?s:(`+).+?\1)|(?:[ \t]+|^|(?<=[.!?,;:\"”。！？]))(?P<marks>(?:\[{_NUMBERS}\])+)(?!\()", re.MULTILINE
+)
+
+
+def cited_numbers(text: str) -> list[int]:
+    """Each number once, in order."""
+    numbers: list[int] = []
+    for match in _CODE_OR_MARKS.finditer(text):
+        for first, last in re.findall(r"(\d+)(?:\s*[-–]\s*(\d+))?", match["marks"] or ""):
+            low, high = sorted((int(first), int(last or first)))
+            numbers += range(low, high + 1)
+    return list(dict.fromkeys(numbers))
+
+
+def strip_citations(text: str) -> str:
+    return _CODE_OR_MARKS.sub(lambda match: "" if match["marks"] else match[0], text).strip()
+
+
+def marks_for(numbers: list[int]) -> str:
+    return "".join(f"[{number}]" for number in dict.fromkeys(numbers))

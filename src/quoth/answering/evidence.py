@@ -1,0 +1,135 @@
+"""Choosing the units that best answer a question."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from quoth.answering.guard import Guard
+from quoth.answering.question import asks_how_to, asks_yes_or_no, content_terms, named_things
+from quoth.answering.units import Unit, cut_units
+from quoth.models.interfaces import Reader
+from quoth.records.answers import Passage
+from quoth.search.analyzer import analyze
+from quoth.search.retriever import Retriever
+
+_SCORED = 32  # Units put to the reranker.
+_READ = 5  # Units put to the reader.
+_PASSAGE_WEIGHT = 0.3
+_READER_WEIGHT = 0.4
+_CODE_BONUS = 2.0
+
+
+@dataclass(slots=True)
+class Candidate:
+    unit: Unit
+    score: float
+    relevance: float
+    margin: float | None = None  # The reader's: above 0 it sees an answer here.
+    span: str = ""  # The words that the reader points at.
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    question: str
+    language: str
+    units: tuple[Unit, ...]  # All of them, in the passages' order.
+    ranked: tuple[Candidate, ...]  # Best first.
+    relevance: float  # The best passage's.
+    coverage: float  # The share of the question's terms, weighted by rarity, in the best passage.
+    names_found: float  # The same for the things that it names.
+    missing: tuple[str, ...]  # Those that are not there.
+
+    def best(self, most: int, within: float) -> list[Candidate]:
+        """The best candidate, and those that come close to it and don't repeat another."""
+        chosen: list[Candidate] = []
+        for candidate in self.ranked:
+            if len(chosen) == most or candidate.score < self.ranked[0].score - within:
+                break
+            quote = candidate.unit.quote
+            if not any(quote in other.unit.quote or other.unit.quote in quote for other in chosen):
+                chosen.append(candidate)
+        return chosen
+
+
+class EvidenceFinder:
+    def __init__(self, retriever: Retriever, reader: Reader | None, guard: Guard) -> None:
+        self._retriever, self._reader, self._guard = retriever, reader, guard
+
+    def find(self, question: str, language: str, passages: Sequence[Passage], own: Sequence[int]) -> Evidence:
+        """Evidence from the passages at the indexes in `own`."""
+        units = tuple(unit for index in own for unit in self._units(passages[index], index, question))
+        ranked = self._rank(question, language, units, passages)
+        if not ranked:
+            return Evidence(question, language, (), (), 0.0, 0.0, 0.0, ())
+        best = passages[ranked[0].unit.passage]
+        present = set(analyze(f"{best.post} {best.title} {best.heading} {best.text}", best.language))
+        things = {thing: content_terms(thing, best.language) for thing in named_things(question)}
+        return Evidence(
+            question,
+            language,
+            units,
+            tuple(ranked),
+            relevance=max(passages[index].relevance for index in own),
+            coverage=self._share(content_terms(question, best.language), present),
+            names_found=self._share(set().union(*things.values()), present),
+            missing=tuple(thing for thing, terms in things.items() if not terms <= present),
+        )
+
+    def _units(self, passage: Passage, index: int, question: str) -> list[Unit]:
+        screen = self._guard.screen
+        header = " > ".join(filter(None, (screen(passage.title), screen(passage.heading))))
+        units = cut_units(screen(passage.text), index, header, passage.language, question)
+        # Taking an order out of a list can leave a block that the passage doesn't hold word for word.
+        return [unit for unit in units if unit.quote in passage.text]
+
+    def _rank(
+        self, question: str, language: str, units: Sequence[Unit], passages: Sequence[Passage]
+    ) -> list[Candidate]:
+        overlap = {
+            unit: self._share(
+                content_terms(question, passages[unit.passage].language),
+                set(analyze(unit.text, passages[unit.passage].language)),
+            )
+            for unit in units
+        }
+        shortlist = sorted(overlap, key=lambda unit: -overlap[unit])[:_SCORED]
+        how_to = asks_how_to(question)
+        candidates = []
+        for unit, relevance in zip(shortlist, self._relevance(question, shortlist, overlap), strict=True):
+            score = relevance + _PASSAGE_WEIGHT * passages[unit.passage].score
+            if unit.kind == "code":
+                score += _CODE_BONUS if how_to else -_CODE_BONUS
+            elif unit.text.endswith((":", "?")):  # It announces or asks, and answers nothing.
+                score -= 2 * _CODE_BONUS
+            candidates.append(Candidate(unit, score, relevance))
+        candidates.sort(key=lambda candidate: -candidate.score)
+        english = language == "en" and all(passages[c.unit.passage].language == "en" for c in candidates[:1])
+        if self._reader is None or not english or how_to or asks_yes_or_no(question):
+            return candidates
+        return self._read(self._reader, question, candidates[:_READ])
+
+    def _relevance(self, question: str, units: list[Unit], overlap: dict[Unit, float]) -> list[float]:
+        if not units:
+            return []
+        if reranker := self._retriever.reranker:
+            return reranker.score(question, [f"{unit.header}\n{unit.text}" for unit in units])
+        embedder = self._retriever.embedder
+        cosines = (
+            embedder.embed_passages([unit.text for unit in units]) @ embedder.embed_queries([question])[0]
+        )
+        # Stretched to about the range of a reranker's logits.
+        return [
+            10 * (float(cosine) + overlap[unit]) - 10 for unit, cosine in zip(units, cosines, strict=True)
+        ]
+
+    def _read(self, reader: Reader, question: str, candidates: list[Candidate]) -> list[Candidate]:
+        texts = [f"{candidate.unit.header}: {candidate.unit.text}" for candidate in candidates]
+        for candidate, text, span in zip(candidates, texts, reader.read(question, texts), strict=True):
+            candidate.margin = span.margin
+            candidate.span = text[max(span.start, len(text) - len(candidate.unit.text)) : span.end].strip()
+            candidate.score += _READER_WEIGHT * span.margin
+        return sorted(candidates, key=lambda candidate: -candidate.score)
+
+    def _share(self, wanted: set[str], present: set[str]) -> float:
+        idf = self._retriever.index.idf
+        total = sum(idf(term) for term in sorted(wanted))
+        return sum(idf(term) for term in sorted(wanted & present)) / total if total else 1.0

@@ -1,0 +1,2 @@
+# Answers with the site's best sentences, and loads no generator.
+answer: {mode: quote}

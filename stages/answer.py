@@ -1,0 +1,65 @@
+"""Every test question through the assistant."""
+
+from contextlib import ExitStack
+
+import click
+
+from quoth.answering.refusal import REFUSAL
+from quoth.models.hardware import describe_hardware
+from quoth.records.answer_file import write_answers
+from quoth.records.files import write_json
+from quoth.records.progress import progress
+from quoth.workspace import paths
+from quoth.workspace.assemble import ANSWER_PARAMS, build_assistant
+from quoth.workspace.cluster import cluster_generator
+from quoth.workspace.stage import QUESTIONS, Stage, run_stage
+
+STAGE = Stage(
+    name="answer",
+    inputs=(paths.CHUNKS, paths.VECTORS, paths.BM25, QUESTIONS),
+    params=ANSWER_PARAMS,
+    outputs=(paths.ANSWERS, paths.ANSWER_RUN, paths.TIMINGS),
+    keeps_memo=True,
+)
+
+
+@click.command()
+def main() -> None:
+    """Answer every test question, past the answer cache."""
+    with run_stage(STAGE) as run, ExitStack() as stack:
+        params, questions = run.params, run.questions()
+        assistant = build_assistant(params, run.root / paths.BUILD, memo=run.memo)
+        if questions:
+            if assistant.generator:
+                assistant = assistant.replace(
+                    generator=stack.enter_context(cluster_generator(params, run.memo))
+                )
+            assistant.warm()
+        answered = progress(
+            assistant.ask_many([each.question for each in questions]), "answer", len(questions)
+        )
+        answers = dict(zip((each.id for each in questions), answered, strict=True))
+
+        write_answers(run.output(paths.ANSWERS), answers)
+        timings = {key: {"memoised": each.memoised, "seconds": each.seconds} for key, each in answers.items()}
+        write_json(run.output(paths.TIMINGS), timings)
+        models = {
+            "embedder": assistant.retriever.embedder,
+            "reranker": assistant.retriever.reranker,
+            "reader": assistant.reader,
+            "entailer": assistant.entailer if params.check.enabled else None,
+            "generator": assistant.generator,
+        }
+        settings = {
+            **describe_hardware(params.runtime),
+            "mode": params.answer.mode,
+            "threshold": assistant.gate.threshold,
+            "refusal": params.answer.refusal or REFUSAL,
+            # Naming a model can mean downloading it, which no questions should not cost.
+            "models": {role: model.identity for role, model in models.items() if model and questions},
+        }
+        write_json(run.output(paths.ANSWER_RUN), settings)
+
+
+if __name__ == "__main__":
+    main()
