@@ -1,7 +1,6 @@
 """Checked answers, kept for the next reader who asks the same thing."""
 
 import json
-import re
 import unicodedata
 from dataclasses import replace
 from pathlib import Path
@@ -17,14 +16,11 @@ from quoth.records.answers import Answer
 # The verifier may call a model, so only the closest few earlier questions are put to it.
 NOMINEES = 3
 
-_OPENING = re.compile(r"^(?:Wh(?:at|en|ere|ich|o|y)|How|Is|Are|Does|Do|Did|Can|Should)\b")
-
 
 def question_key(question: str) -> str:
     """The question without differences that cannot matter. Case can: `-v` is not `-V`."""
     text = unicodedata.normalize("NFC", question.encode(errors="backslashreplace").decode())
-    text = " ".join(text.replace("’", "'").split()).removesuffix("?").rstrip()
-    return _OPENING.sub(lambda word: word[0].lower(), text)
+    return " ".join(text.replace("’", "'").split()).removesuffix("?").rstrip()
 
 
 def is_cacheable(answer: Answer) -> bool:
@@ -43,7 +39,7 @@ def shares_answer(a: str, b: str, cosine: float, params: CacheParams, entailer: 
         return Verdict(True, "the same question")
     if cosine < params.threshold:
         return Verdict(False, "cosine under cache.threshold")
-    return same_question(a, b, entailer) if params.verify else Verdict(True, "cosine alone")
+    return same_question(a, b, cosine, entailer) if params.verify else Verdict(True, "cosine alone")
 
 
 class AnswerCache:
