@@ -30,7 +30,7 @@ class ServeParams(ParamSection):
         False, description="Refuse to start without QUOTH_API_TOKEN. Once set, the API always asks for it."
     )
     max_body_bytes: int = Field(65536, ge=256, le=2**24, description="A larger request gets 413.")
-    max_question_chars: int = Field(500, ge=10, le=20000, description="A longer question gets 422.")
+    max_question_chars: int = Field(500, ge=10, le=2000, description="A longer question gets 422.")
     requests_per_minute: int = Field(60, ge=1, description="For each client. Any more get 429.")
     queue: int = Field(8, ge=0, le=10000, description="Questions that may wait their turn. Any more get 503.")
     wait_s: float = Field(30, gt=0, description="A question that would wait longer for its turn gets 503.")

@@ -1,0 +1,36 @@
+"""quoth export"""
+
+from pathlib import Path
+
+import click
+
+from quoth.cli.output import echo_json, echo_text, json_option
+
+
+@click.command("export")
+@click.argument("file", default="site.quoth", type=click.Path(dir_okay=False, path_type=Path))
+@json_option
+def command(file: Path, as_json: bool) -> None:
+    """Write the index, params and model revisions to one FILE (site.quoth).
+
+    `quoth serve FILE` and `quoth mcp FILE` open it with no git, DVC or content.
+    """
+    from quoth.workspace.bundle import write_bundle
+    from quoth.workspace.root import find_root
+    from quoth.workspace.staleness import stale_warning
+
+    root = find_root()
+    manifest = write_bundle(root, file)
+    if warning := stale_warning(root):
+        echo_text(warning, err=True)
+    for key, model in manifest["models"].items():
+        if Path(model).is_dir():
+            echo_text(
+                f"{key} is the folder {model}, which is not in the file. Copy it to the server too.", err=True
+            )
+    size = file.stat().st_size
+    if as_json:
+        del manifest["params"]
+        echo_json({"file": str(file), "bytes": size, **manifest})
+    else:
+        echo_text(f"Wrote {file}: {manifest['chunks']:,} chunks, {size / 1e6:.1f} MB.")

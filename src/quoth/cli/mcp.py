@@ -1,0 +1,27 @@
+"""quoth mcp"""
+
+from pathlib import Path
+
+import click
+
+from quoth.cli.serving import open_live, set_option, source_argument
+
+# A client's first question may wait for the models to download.
+_PATIENCE = {"wait_s": 3600.0, "timeout_s": 3600.0, "queue": 100}
+
+
+@click.command("mcp")
+@source_argument
+@set_option
+def command(path: Path | None, settings: tuple[str, ...]) -> None:
+    """Offer `search` and `ask` to an MCP client, over standard input and output.
+
+    PATH is a file from `quoth export` or a workspace; by default, the workspace you are in.
+    """
+    from quoth.web.desk import Desk
+    from quoth.web.mcp_tools import create_mcp_server
+    from quoth.web.sources import find_source
+
+    live = open_live(find_source(path), settings)
+    with live.watching():
+        create_mcp_server(Desk(live, live.params.serve.model_copy(update=_PATIENCE))).run()

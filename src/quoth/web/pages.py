@@ -1,0 +1,47 @@
+"""The page and the widget. The widget is one script, with its styles and settings written in."""
+
+import hashlib
+import html
+import json
+import re
+from importlib.resources import files
+
+from fastapi import APIRouter, Request, Response
+
+from quoth.workspace.serve_params import ServeParams
+
+
+def widget_script(params: ServeParams) -> str:
+    settings = {
+        "title": params.title,
+        "maxChars": params.max_question_chars,
+        "logDays": params.log_days if params.log_readers else 0,
+        "timeout": params.timeout_s,
+        "css": re.sub(r"\n\s*", "", _asset("widget.css")),
+    }
+    script = re.sub(r"^ +", "", _asset("widget.js"), flags=re.MULTILINE)
+    return script.replace("QUOTH_SETTINGS", json.dumps(settings))
+
+
+def page_routes(params: ServeParams) -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+
+    def serve(path: str, text: str, media_type: str) -> None:
+        tag = f'"{hashlib.sha256(text.encode()).hexdigest()[:16]}"'
+        headers = {"ETag": tag, "Cache-Control": "no-cache", "Cross-Origin-Resource-Policy": "cross-origin"}
+
+        @router.api_route(path, methods=["GET", "HEAD"])
+        async def send(request: Request) -> Response:
+            if tag in request.headers.get("if-none-match", ""):
+                return Response(status_code=304, headers=headers)
+            return Response(text, media_type=media_type, headers=headers)
+
+    serve("/", _asset("page.html").replace("{title}", html.escape(params.title)), "text/html")
+    serve("/page.css", _asset("page.css"), "text/css")
+    serve("/icon.svg", _asset("icon.svg"), "image/svg+xml")
+    serve("/widget.js", widget_script(params), "text/javascript")
+    return router
+
+
+def _asset(name: str) -> str:
+    return (files("quoth.web") / "assets" / name).read_text(encoding="utf-8")

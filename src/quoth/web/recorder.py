@@ -1,0 +1,58 @@
+"""Writes the reader log from one background thread, so that a slow or broken disk delays no answer."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from quoth.errors import QuothError
+from quoth.records.answers import Answer
+from quoth.web.reader_log import ReaderLog, new_ticket
+
+logger = logging.getLogger(__name__)
+
+_MOST_UNWRITTEN = 1000
+_TIDY_SECONDS = 3600
+
+
+class Recorder:
+    def __init__(self, log: ReaderLog, days: int, enabled: bool) -> None:
+        self._log = log
+        self._days = days
+        self._enabled = enabled
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="quoth-log")
+        self._room = threading.Semaphore(_MOST_UNWRITTEN)
+        if enabled:
+            log.keep_only(days)  # An unusable file stops the start, while the owner is looking.
+
+    def record(self, question: str, answer: Answer) -> str | None:
+        """The ticket with which the reader can rate this answer; None if it is not kept."""
+        if not self._enabled or not self._room.acquire(blocking=False):
+            return None
+        ticket = new_ticket()
+        written = self._thread.submit(_or_warn, lambda: self._log.add(ticket, question, answer, self._days))
+        written.add_done_callback(lambda _: self._room.release())
+        return ticket
+
+    async def rate(self, ticket: str, helpful: bool) -> bool:
+        return self._enabled and await asyncio.wrap_future(
+            self._thread.submit(self._log.rate, ticket, helpful)
+        )
+
+    async def keep_tidy(self) -> None:
+        """Old rows go even when nobody asks anything, and after the owner has opted out again."""
+        while True:
+            if self._log.path.exists():
+                self._thread.submit(_or_warn, lambda: self._log.keep_only(self._days))
+            await asyncio.sleep(_TIDY_SECONDS)
+
+    def close(self) -> None:
+        self._thread.shutdown()
+
+
+def _or_warn(write: Callable[[], None]) -> None:
+    try:
+        write()
+    except QuothError as error:
+        logger.warning("%s", error)

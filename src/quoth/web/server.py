@@ -1,0 +1,54 @@
+"""Running the application under uvicorn."""
+
+import errno
+import math
+import signal
+import socket
+
+import uvicorn
+
+from quoth.errors import QuothError
+from quoth.web.app import create_app
+from quoth.web.desk import Desk
+from quoth.web.door import Tokens
+
+
+def bind(host: str, port: int) -> socket.socket:
+    """Claim the port before the models load, so that a mistake shows at once. uvicorn listens on it later."""
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, proto=socket.IPPROTO_TCP)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listener.bind((host, port))
+    except OSError as error:
+        listener.close()
+        option = "--port" if error.errno in (errno.EADDRINUSE, errno.EACCES) else "--host"
+        raise QuothError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another {option}."
+        ) from None
+    return listener
+
+
+def make_server(desk: Desk, tokens: Tokens) -> uvicorn.Server:
+    config = uvicorn.Config(
+        create_app(desk, tokens),
+        ws="none",
+        access_log=False,  # It would hold readers' addresses.
+        log_level="warning",
+        server_header=False,
+        proxy_headers=bool(desk.params.trusted_proxies),
+        forwarded_allow_ips=list(desk.params.trusted_proxies),
+        timeout_graceful_shutdown=math.ceil(desk.params.timeout_s) + 5,
+    )
+    return uvicorn.Server(config)
+
+
+def run_until_signalled(server: uvicorn.Server, listener: socket.socket) -> None:
+    """On SIGTERM or Ctrl-C, finish the answers under way and return."""
+
+    def stop(*_: object) -> None:
+        server.should_exit = True
+
+    # uvicorn raises the signal again once it has drained, which by default would kill the process.
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, stop)
+    server.run([listener])
