@@ -30,7 +30,7 @@ def command(
     from quoth.workspace.configure import Choices, create_workspace
 
     create_workspace(folder, Choices(content, questions, preset, settings))
-    echo_text(f"Made a workspace in {folder}. Next:\n")
+    echo_text(f"Made a workspace in {folder.resolve()}. Next:\n")
     if folder.resolve() != Path.cwd():
         echo_text(f"  cd {shlex.quote(str(folder))}")
     echo_text("  quoth build embed bm25    # the index")

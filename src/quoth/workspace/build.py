@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from quoth.errors import QuothError
+from quoth.models.hub import download_bytes
 from quoth.workspace import paths
 from quoth.workspace.configure import Choices, apply_choices
 from quoth.workspace.dvc import run_dvc
 from quoth.workspace.git import has_commit
 from quoth.workspace.last_build import LastBuild
-from quoth.workspace.params import load_params
+from quoth.workspace.params import Params, load_params
 from quoth.workspace.params_text import complete_params
 from quoth.workspace.scaffold import refresh
 from quoth.workspace.stage import CONTENT, LABELS, QUESTIONS, alone, input_path
@@ -31,6 +32,8 @@ def prepare(root: Path, stages: Sequence[str], choices: Choices, experiment: boo
     params = load_params(root / paths.PARAMS)
     input_path(root, params, CONTENT)
     refresh(root, params)
+    if size := download_bytes(_models(params, stages)):
+        yield f"Up to {size / 1e9:.1f} GB of models will be downloaded, once."
     if not stages or not set(stages) <= set(INDEX_STAGES):
         from quoth.text.question_file import read_questions
 
@@ -51,6 +54,17 @@ def reproduce(
         if status:
             LastBuild(root).restore_missing()  # A stage that was killed could not do this itself.
     return status
+
+
+def _models(params: Params, stages: Sequence[str]) -> list[str]:
+    wanted = set(stages or STAGE_NAMES)
+    models = [params.embed.model if wanted - {"extract", "chunk", "bm25"} else None]
+    if wanted - set(INDEX_STAGES):
+        models.append(params.rerank.model)
+    if wanted - {*INDEX_STAGES, "retrieve"}:
+        writes_here = params.answer.mode == "write" and not params.generate.base_url
+        models += [params.reader.model, params.entail.model, params.generate.model if writes_here else None]
+    return [model for model in models if model]
 
 
 def _check_names(root: Path, stages: Sequence[str]) -> None:

@@ -5,12 +5,13 @@
 
 import os
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 
 from ruamel.yaml.comments import CommentedMap
 
 from quoth.errors import QuothError
-from quoth.records.files import write_text
+from quoth.records.files import read_json, write_text
 from quoth.workspace import paths, pipeline
 from quoth.workspace.code import Code, is_checkout
 from quoth.workspace.git import ensure_repository
@@ -23,6 +24,7 @@ from quoth.workspace.stage import not_content
 from quoth.workspace.yaml_file import dump_yaml, read_yaml
 
 _LAUNCHER = Path(__file__).parent / "assets" / "python.sh"
+_SCHEDULE = f"{paths.PIPELINE}/schedule"
 _DVC_FILES = {
     ".dvc/config": "[core]\n    analytics = false\n    check_update = false\n",
     ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
@@ -46,6 +48,7 @@ def refresh(root: Path, params: Params) -> None:
         code = Code()
         for stage in pipeline.stages():
             _update(root / paths.code_hashes(stage.name), code.hashes(code.files_of(stage.name)))
+    _note_schedule(root)
     write_ignore_files(root, params)
     mirror_for_experiments(root, params)
     _update(root / "dvc.yaml", render_dvc_yaml(root, params))
@@ -60,6 +63,8 @@ def render_dvc_yaml(root: Path, params: Params) -> str:
     if not isinstance(document, dict) or not isinstance(document.setdefault("stages", {}), dict):
         raise QuothError(f"{path} has no `stages:`. Delete it, and `quoth build` will write it again.")
     checkout, more_content = Code(root) if is_checkout(root) else None, _linked_content(root, params)
+    if (root / _SCHEDULE).exists():
+        more_content.append(_SCHEDULE)
     for stage in pipeline.stages():
         entry = document["stages"].setdefault(stage.name, {})
         for key, value in pipeline.dvc_stage(stage, checkout, more_content).items():
@@ -68,6 +73,16 @@ def render_dvc_yaml(root: Path, params: Params) -> str:
             elif entry.get(key) != value:
                 entry[key] = value
     return dump_yaml(document)
+
+
+def _note_schedule(root: Path) -> None:
+    """A scheduled post comes due with no edit to any file, so give DVC one to notice."""
+    try:
+        due = read_json(root / paths.EXTRACT_REPORT).get("due")
+    except (OSError, ValueError):
+        return
+    if due and datetime.fromisoformat(due) <= datetime.now(UTC):
+        _update(root / _SCHEDULE, f"A post appeared or expired at {due}.\n")
 
 
 def _linked_content(root: Path, params: Params) -> list[str]:
