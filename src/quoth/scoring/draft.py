@@ -8,10 +8,16 @@ from quoth.models.interfaces import Generator, Prompt, Reader
 from quoth.records.files import digest
 from quoth.records.questions import Kind, Question
 from quoth.scoring import draft_prompts as prompts
-from quoth.scoring.draft_checks import SeenQuestions, answer_fault, question_fault
+from quoth.scoring.draft_checks import (
+    SeenQuestions,
+    answer_fault,
+    is_near_copy,
+    question_fault,
+    short_answers,
+)
 from quoth.scoring.draft_seeds import Seed
 from quoth.search.retriever import Retriever
-from quoth.text.match import holds_answer, squash
+from quoth.text.match import squash
 
 # Only a clear answer drops a question: dropping every doubtful one would leave the gate an easy test.
 _CLEARLY_ANSWERED = 5.0
@@ -55,30 +61,38 @@ class Drafter:
                 yield Attempt(key, partial(self._answerable, key, seed))
 
     def _answerable(self, key: str, seed: Seed) -> Question | str:
-        question, answer, reworded = self._ask(prompts.answerable_prompt(seed))
-        answer = answer.rstrip(".。").strip('`"“”')
-        if fault := self._fault(question, answer, seed):
+        question, reply, reworded = self._ask(prompts.answerable_prompt(seed))
+        if fault := question_fault(question, seed.language):
             return fault
+        choices = short_answers(reply, self._read(question, reply, seed), seed.sentence)
+        if not choices:
+            return "the evidence does not answer it"
+        faults = [answer_fault(question, answer, seed.sentence, seed.language) for answer in choices]
+        if all(faults):
+            return faults[0] or ""
         if question in self._seen:
             return "repeats another"
-        keep = squash(reworded) != squash(question) and not self._fault(reworded, answer, seed)
-        rewordings = (reworded,) if keep else ()
+        answer = choices[faults.index(None)]
+        rewordings = (reworded,) if self._is_rewording(reworded, question, answer, seed) else ()
         return self._remember(
             Question(key, question, "answerable", seed.post, seed.sentence, (answer,), rewordings)
         )
 
-    def _fault(self, question: str, answer: str, seed: Seed) -> str | None:
-        fault = question_fault(question, seed.language) or answer_fault(
-            question, answer, seed.sentence, seed.language
-        )
-        if fault or not self.reader or seed.language != "en":
-            return fault
-        # The round trip: a second model, shown the evidence, must come to the same answer.
-        text = f"{seed.title}: {seed.sentence}"
+    def _read(self, question: str, reply: str, seed: Seed) -> str:
+        """The round trip: what a second model finds in the evidence. With no such model, the reply stands."""
+        if not self.reader or seed.language != "en":
+            return reply
+        text = seed.sentence.replace("`", "")
         (span,) = self.reader.read(question, [text])
-        found = text[span.start : span.end]
-        agrees = span.margin > 0 and (holds_answer(found, [answer]) or holds_answer(answer, [found]))
-        return None if agrees else "the evidence does not answer it"
+        return text[span.start : span.end] if span.margin > 0 else ""
+
+    def _is_rewording(self, reworded: str, question: str, answer: str, seed: Seed) -> bool:
+        return (
+            not is_near_copy(reworded, question)
+            and not question_fault(reworded, seed.language)
+            and not answer_fault(reworded, answer, seed.sentence, seed.language)
+            and bool(short_answers(answer, self._read(reworded, answer, seed), seed.sentence))
+        )
 
     def _unanswerable(self, key: str, kind: Kind, prompt: Prompt, seed: Seed | None) -> Question | str:
         question = self._ask(prompt).question

@@ -1,6 +1,7 @@
 """Reasons to drop a drafted question that need no model."""
 
 import re
+from difflib import SequenceMatcher
 
 from quoth.scoring.draft_seeds import count_words
 from quoth.search.analyzer import analyze
@@ -18,6 +19,7 @@ _LEANS_ON_CONTEXT = re.compile(
     re.IGNORECASE,
 )
 _MAX_ANSWER_WORDS = 6
+_NEAR_COPY = 0.88
 _SAME_QUESTION = 0.8  # The share of their terms that two questions have in common.
 
 
@@ -27,6 +29,25 @@ def question_fault(question: str, language: str = "en") -> str | None:
     if language == "en" and _LEANS_ON_CONTEXT.search(question):
         return "leans on context"
     return None
+
+
+def short_answers(reply: str, found: str, evidence: str) -> list[str]:
+    """Ways to state what the generator's `reply` and the reader's `found` agree on. Empty if they differ."""
+    ours, theirs = (set(analyze(text)) or {squash(text)} for text in (reply, found))
+    if not squash(found) or 2 * len(ours & theirs) < min(len(ours), len(theirs)):
+        return []
+    code = [span for span in re.findall("`([^`]+)`", evidence) if holds_answer(reply, [span])]
+    return [
+        *sorted(
+            (span for span in code if holds_answer(found, [span]) or found in span), key=len, reverse=True
+        ),
+        *(text.replace("`", "").rstrip(".。").strip('"“”') for text in (reply, found)),
+    ]
+
+
+def is_near_copy(first: str, second: str) -> bool:
+    """Such a rewording would flatter the answer cache."""
+    return SequenceMatcher(None, first.lower(), second.lower()).ratio() > _NEAR_COPY
 
 
 def answer_fault(question: str, answer: str, evidence: str, language: str = "en") -> str | None:

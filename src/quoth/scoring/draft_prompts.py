@@ -12,7 +12,7 @@ _START = "Question:"
 _ANSWERABLE = (
     "You write test questions for a website's help assistant. Given a fact, write the question that a "
     "visitor who has not seen the page would ask to learn it. Name the subject in the question. "
-    "Then give the answer, copied from the fact in at most five words. "
+    "Then copy its answer from the fact: five words at most, never yes or no. "
     "Then ask the same question in other words. Write in the language of the fact."
 )
 _ANSWERABLE_EXAMPLES = (

@@ -1,30 +1,33 @@
 """The sentences that questions are drafted from, spread over posts and sections."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
-from typing import TypeVar
 
-from quoth.records.files import digest
 from quoth.records.posts import Post, Section
 from quoth.text.blocks import list_items, parse_blocks
 from quoth.text.match import squash
 from quoth.text.scripts import UNSPACED
 from quoth.text.sentences import split_sentences
 
-T = TypeVar("T")
-
 _WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\s{UNSPACED}]+")
 _STATEMENT_END = re.compile(r"[.。।][\"”’)]?$")
-_NEEDS_ITS_NEIGHBOURS = re.compile(
-    r"^(?:it|its|they|their|he|she|his|her|that|those|there|here|so|but|and|or|then|also|now|next|finally"
-    r"|otherwise|instead|however|for example|for instance|both|either|neither|such|another|see|thanks?)\b"
-    r"|\b(?:this|these|above|below|following|previous|former|latter|here|we|our|let['’]s|please)\b|https?://|\{[{%]",
+_NOT_A_FACT_ALONE = re.compile(
+    r"^(?:it|its|they|their|he|she|his|her|that|those|there|so|but|and|or|then|also|now|next|finally"
+    r"|otherwise|instead|however|similarly|for example|for instance|both|either|neither|such|another"
+    r"|suppose|imagine|see|check out|read)\b|, (?:see|check out|read)\b"
+    r"|\b(?:this|these|above|below|following|previous|earlier|former|latter|here|we|our|let['’]s|please|thanks?)\b"
+    r"|https?://|\{[{%]",
     re.IGNORECASE,
 )
-# Code, a figure or a name makes for one short answer that can be checked.
-_CONCRETE = (re.compile(r"`[^`]+`"), re.compile(r"\d"), re.compile(r"(?<=[a-z,] )[A-Z]\w+"))
+# Signs of one short answer that can be checked: a piece of code, a figure, a name, a stated rule.
+_PROMISING = (
+    (2, re.compile(r"`[^`]{2,30}`|(?<![\w.])\d[\d,]*(?![\w]|\.\d)")),
+    (1, re.compile(r"(?<=[a-z,] )[A-Z]\w+")),
+    (1, re.compile(r"\b(?:default|must|requires?|called|named|use|run|set)\b", re.IGNORECASE)),
+    (-1, re.compile(r"[(;:] |\(|\b(?:now|also|recently|soon|yet|still|longer)\b")),
+    (-2, re.compile(r"(?:`[^`]+`[^`]+){3}")),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,24 +46,27 @@ def count_words(text: str) -> int:
 def find_seeds(posts: Iterable[Post]) -> list[Seed]:
     """Every post has a turn before any has two, and within a post, every section.
 
-    The order comes from hashes of the content, so it is the same on every run.
+    Within a turn the most promising sentences lead. The order is the same on every run.
     """
-    by_post = {
-        post.post: list(_take_turns(_section_seeds(post, s) for s in _shuffled(post))) for post in posts
-    }
-    seeds = _take_turns(by_post[name] for name in sorted(by_post, key=digest))
+    by_post = (_take_turns([_section_seeds(post, section) for section in post.sections]) for post in posts)
     first: dict[str, Seed] = {}
-    for seed in seeds:
+    for seed in _take_turns(list(by_post)):
         first.setdefault(squash(seed.sentence), seed)
     return list(first.values())
 
 
-def _shuffled(post: Post) -> list[Section]:
-    return sorted(post.sections, key=lambda section: digest(post.post, section.heading))
+def _take_turns(groups: Sequence[Sequence[Seed]]) -> list[Seed]:
+    # Among equals, a long post is a likelier subject for questions than a short notice.
+    places = {
+        seed: (turn, -_promise(seed.sentence), -len(group), seed.post)
+        for group in groups
+        for turn, seed in enumerate(group)
+    }
+    return sorted(places, key=places.__getitem__)
 
 
-def _take_turns(groups: Iterable[Iterable[T]]) -> Iterator[T]:
-    return (item for turn in zip_longest(*groups) for item in turn if item is not None)
+def _promise(sentence: str) -> int:
+    return sum(weight for weight, sign in _PROMISING if sign.search(sentence)) - (count_words(sentence) > 28)
 
 
 def _section_seeds(post: Post, section: Section) -> list[Seed]:
@@ -72,11 +78,11 @@ def _section_seeds(post: Post, section: Section) -> list[Seed]:
         for sentence in split_sentences(text, post.language)
         if _stands_alone(sentence, post.language)
     ]
-    sentences.sort(key=lambda s: (not any(pattern.search(s) for pattern in _CONCRETE), digest(s)))
+    sentences.sort(key=_promise, reverse=True)
     return [Seed(post.post, post.title, section.heading, sentence, post.language) for sentence in sentences]
 
 
 def _stands_alone(sentence: str, language: str) -> bool:
     if not 7 <= count_words(sentence) <= 45 or not _STATEMENT_END.search(sentence):
         return False
-    return language != "en" or not _NEEDS_ITS_NEIGHBOURS.search(sentence)
+    return language != "en" or not _NOT_A_FACT_ALONE.search(sentence)
