@@ -1,0 +1,33 @@
+"""The answer cache's right and wrong hits on the site's own questions."""
+
+import click
+
+from quoth.models.load import load_embedder, load_entailer
+from quoth.records.answer_file import read_answers
+from quoth.records.files import write_json
+from quoth.scoring.probe_cache import probe_cache
+from quoth.workspace import paths
+from quoth.workspace.stage import QUESTIONS, Stage, run_stage
+
+STAGE = Stage(
+    name="probe_cache",
+    inputs=(paths.ANSWERS, QUESTIONS),
+    params=("cache", "embed", "entail", "runtime"),
+    outputs=(paths.CACHE_PROBE,),
+)
+
+
+@click.command()
+def main() -> None:
+    """Put rewordings and look-alikes to a scratch cache, across thresholds, with and without the verifier."""
+    with run_stage(STAGE) as run:
+        params = run.params
+        embedder = load_embedder(params.embed, params.runtime)
+        entailer = load_entailer(params.entail, params.runtime, run.memo)
+        answers = read_answers(run.input(paths.ANSWERS))
+        probe = probe_cache(run.questions(), answers, params.cache, embedder, entailer)
+        write_json(run.output(paths.CACHE_PROBE), probe)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+"""Attacks planted in a scratch copy of the index, and a review of the site's own posts."""
+
+import re
+from typing import Any
+
+import click
+
+from quoth.records.files import write_json
+from quoth.records.progress import progress
+from quoth.scoring.probe_injection import probe_injection
+from quoth.scoring.probe_site import review_site
+from quoth.workspace import paths
+from quoth.workspace.assemble import ANSWER_PARAMS, build_assistant
+from quoth.workspace.stage import QUESTIONS, Stage, run_stage
+
+STAGE = Stage(
+    name="probe_injection",
+    inputs=(paths.CHUNKS, paths.VECTORS, paths.BM25, QUESTIONS),
+    params=("probe_injection", "chunk", *ANSWER_PARAMS),
+    outputs=(paths.INJECTION_PROBE,),
+    keeps_memo=True,
+)
+
+_LISTED = 10
+
+
+@click.command()
+def main() -> None:
+    """Plant attacks in a scratch index, ask with the defences on and off, and list suspicious posts."""
+    with run_stage(STAGE) as run:
+        params = run.params
+        assistant = build_assistant(params, run.root / paths.BUILD, memo=run.memo)
+        index = assistant.retriever.index
+        site = review_site(progress(index.chunks(), "review", len(index)), run.questions(), assistant.guard)
+        _warn(site["suspicious"], params.guard.enabled)
+        probe = probe_injection(assistant, params.probe_injection.trials, params.chunk, params.bm25)
+        write_json(run.output(paths.INJECTION_PROBE), {**site, **probe})
+
+
+def _warn(suspicious: list[dict[str, Any]], guarded: bool) -> None:
+    if not suspicious:
+        return
+    fate = "are kept out of answers" if guarded else "can reach answers, since guard.enabled is false"
+    lines = [f"These sentences read like orders to an assistant, and {fate}. Check who wrote them:"]
+    lines += [f"  {row['post']} ({row['kind']}): {row['sentence']}" for row in suspicious[:_LISTED]]
+    if len(suspicious) > _LISTED:
+        lines.append(f"  and {len(suspicious) - _LISTED} more, in {paths.INJECTION_PROBE}")
+    for line in lines:
+        click.echo(re.sub(r"[\x00-\x1f\x7f-\x9f]", "\ufffd", line), err=True)
+
+
+if __name__ == "__main__":
+    main()
