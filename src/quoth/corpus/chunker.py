@@ -61,7 +61,8 @@ def _parts(blocks: list[Block], room: Room, language: str) -> Iterator[str]:
 
 
 def _introduces(block: Block, following: Block, room: Room) -> bool:
-    if block.kind != "paragraph" or following.kind == "paragraph":
+    is_one_step = block.kind == "list" and "\n" not in block.text and following.kind != "list"
+    if not (block.kind == "paragraph" or is_one_step) or following.kind == "paragraph":
         return False
     return (
         following.kind == "list" or block.text.rstrip().endswith((":", "：")) or room.half().fits(block.text)

@@ -6,7 +6,9 @@ words decide first.
 
 import functools
 import re
+import tomllib
 import unicodedata
+from pathlib import Path
 from typing import Any
 
 from quoth.text.scripts import HAN, KANA, THAI
@@ -26,27 +28,9 @@ _KANA = re.compile(f"[{KANA}]")
 _VIETNAMESE_LETTER = re.compile("[ơưđ\u1ea0-\u1ef9]")
 _FUNCTION_WORDS = {
     language: frozenset(words.split())
-    for language, words in {
-        "en": "the of and to is are was were what which who whom whose when where why how does did do can "
-        "should would will with from for that this it you your my i in on a an as at by be has have not or if "
-        "many much there they he she his her its about into",
-        "de": "der die das und ist sind ein eine einer einen nicht mit von zu zum zur den dem des wie was wer wo "
-        "wann warum welche welcher welches welchem welchen wurde wurden wird werden ich kann für auf im in an "
-        "hat haben gibt es viele war sich bei nach aus",
-        "fr": "le la les des du de un une est sont et que qui quoi quel quelle quels quelles comment pourquoi "
-        "où combien quand dans pour avec sur pas je ce il en au aux on a à",
-        "es": "el la los las de del un una es son y que qué quién cuál cómo como cuándo dónde cuántos por para "
-        "con en se puedo no al a fue",
-        "pt": "o os as a de do da dos das um uma é são e que qual quem como quando onde por para com em no na "
-        "não se posso foi eu",
-        "it": "il lo la i gli le di del della un una è sono e che chi cosa come quando dove perché quale per con "
-        "in non si posso a",
-        "nl": "de het een van en is zijn wat wie hoe waar wanneer waarom welke ik kan niet met voor op in dat was",
-        "id": "yang dan di ke dari apa siapa bagaimana mengapa berapa adalah untuk dengan tidak ini itu saya cara",
-        # With its accents, and as it is typed without them.
-        "vi": "là của và có không gì nào được những các trong cho bao nhiêu khi ai đã ở một sao thế làm tôi la "
-        "cua va khong gi nao duoc nhung cac nhieu mot lam toi nhu nguoi voi dau",
-    }.items()
+    for language, words in tomllib.loads(
+        (Path(__file__).parent / "assets" / "function-words.toml").read_text(encoding="utf-8")
+    ).items()
 }
 
 
@@ -63,7 +47,7 @@ def detect_language(text: str, default: str = "en") -> str:
     common = votes[first] >= len(words) / 7
     if first == "en" and votes[first] and common and (len(words) < 5 or prose.isascii() or votes[first] > 2):
         return "en"
-    if first == "vi" and votes[first] >= max(2, 2 * votes[second], len(words) / 4):
+    if first == "vi" and votes[first] >= max(2, votes[second] + 1, len(words) / 4):
         return "vi"
     if len(words) < 3 or (prose.isascii() and len(words) < 6 and votes[first] < 2):
         return default
@@ -72,11 +56,13 @@ def detect_language(text: str, default: str = "en") -> str:
     if language in votes:
         # The detector and the function words must agree.
         agreed = votes[language] == votes[first] and votes[language] >= max(1, len(words) / 12)
-        if agreed and (language == "en" or votes[language] > votes["en"]):
+        # Names such as "Los Angeles" look foreign, so a few plain letters need a surer detector.
+        sure = probability >= 0.4 or not prose.isascii() or len(words) > 20
+        if agreed and sure and (language == "en" or votes[language] > votes["en"]):
             return language
     elif probability >= 0.5 and votes["en"] < len(words) / 4 and (not prose.isascii() or probability >= 0.9):
         return language
-    return first if common and votes[first] >= votes[second] + 2 else default
+    return first if common and votes[first] >= votes[second] + 3 else default
 
 
 def _by_script(prose: str, default: str) -> str:

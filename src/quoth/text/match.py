@@ -8,7 +8,7 @@ from quoth.text.scripts import UNSPACED
 
 _ARTICLES = frozenset({"a", "an", "the"})
 _NOT_LETTER_OR_DIGIT = re.compile(r"[\W_]+")
-_THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_THOUSANDS_MARK = re.compile(r"(?<=\d)[,\u00a0\u202f](?=\d{3}(?!\d))")
 _UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
 # A decimal point is not punctuation: "5" is not in "3.5", and neither is "35".
 _PUNCTUATION = re.compile(r"(?!(?<=\d)\.\d)[^\w\s]|_")
@@ -44,6 +44,6 @@ def _holds(text: str, answer: str) -> bool:
 
 
 def _words(text: str, gap: str) -> list[str]:
-    text = _THOUSANDS_COMMA.sub("", unicodedata.normalize("NFKC", text).casefold())
+    text = unicodedata.normalize("NFKC", _THOUSANDS_MARK.sub("", text)).casefold()
     text = _PUNCTUATION.sub(lambda m: m[0] if unicodedata.category(m[0]).startswith("M") else gap, text)
     return _UNSPACED_CHARACTER.sub(r" \g<0> ", text).split()

@@ -29,6 +29,7 @@ _KINDS: dict[str, Kind] = {
     "outofscope": "out_of_scope",
     "nearmiss": "near_miss",
 }
+_NO_BREAK_SPACE = re.compile(r"(?<!\d)\u00a0|\u00a0(?!\d)")  # Between digits it groups thousands.
 _SHEET_ERROR = re.compile(r"#(?:NAME\?|REF!|VALUE!|DIV/0!|ERROR!)")
 # What R, databases and spreadsheets write in an empty cell.
 _BLANKS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-", "â€”"})
@@ -36,6 +37,7 @@ _BLANKS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-", "â€
 
 def read_questions(path: Path) -> list[Question]:
     """The questions in file order. One with no id gets one from its text, which outlasts a reordering."""
+    unit = "row" if path.suffix.lower() == ".xlsx" else "line"
     questions = []
     first_use: dict[str, tuple[int, Question]] = {}
     for number, row in read_row_file(path, ("question",), aliases=_ALIASES):
@@ -43,9 +45,10 @@ def read_questions(path: Path) -> list[Question]:
             question = _question(row)
             if question.id in first_use and _text(row, "id") and first_use[question.id][1] != question:
                 earlier = first_use[question.id][0]
-                raise ValueError(f"the id {question.id!r} is also that of row {earlier}. Give each its own.")
+                raise ValueError(
+                    f"the id {question.id!r} is also that of {unit} {earlier}. Give each its own."
+                )
         except ValueError as error:
-            unit = "row" if path.suffix.lower() == ".xlsx" else "line"
             raise QuothError(f"{path}, {unit} {number}: {error}") from None
         if question.id in first_use:
             question = replace(question, id=f"{question.id}-row{number}")
@@ -97,4 +100,4 @@ def _as_text(value: Any, name: str) -> str:
         raise ValueError(
             f'"{name}" holds the spreadsheet error {text}. Format the cell as text and retype it.'
         )
-    return text
+    return _NO_BREAK_SPACE.sub(" ", text).replace("\0", "")

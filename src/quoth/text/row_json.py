@@ -8,7 +8,7 @@ from typing import Any
 
 from quoth.text.row_header import Columns
 
-_BETWEEN_ROWS = re.compile(r"(?:[\s,\ufeff]++|(?:#|//).*+)*+")
+_BETWEEN_ROWS = re.compile(r"(?:[\s,\ufeff]++|(?:#|//|```).*+)*+")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -90,6 +90,8 @@ def _decode(text: str, position: int, line: int) -> tuple[Any, int]:
         curly = text[error.pos : error.pos + 1] in tuple("“”‘’'")
         cause = f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}"
         fix = 'Use straight double quotes (").' if curly else "Check its quotes, commas and braces."
+        if text[position : error.pos + 1].rstrip("}] \n").endswith(","):
+            fix = "Delete the comma after its last value, or finish the row."
         raise ValueError(f"line {line}: this row is not valid JSON ({cause}). {fix}") from None
     except RecursionError:
         raise ValueError(

@@ -1,0 +1,211 @@
+import threading
+import time
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+from support.chat_server import chat_server, drop, error, hang, reply, send
+
+from quoth.errors import QuothError
+from quoth.models import server as server_module
+from quoth.models.interfaces import Cancelled, Prompt
+from quoth.models.load import load_generator
+from quoth.models.params import GenerateParams, RuntimeParams
+from quoth.records.memo import Memo
+
+PROMPT = Prompt("Be brief.", "Does it work?", 20, examples=(("Is it on?", "Yes."),), stop=("\n\n",))
+KEY = "sk-test-0123456789"
+
+
+@pytest.fixture(autouse=True)
+def short_backoff(monkeypatch):
+    monkeypatch.setattr(server_module, "FIRST_BACKOFF_S", 0.001)
+
+
+def generator(server, memo=None, **params):
+    return load_generator(GenerateParams(model="big", base_url=server.url, **params), RuntimeParams(), memo)
+
+
+def test_a_greedy_request_and_its_reported_usage():
+    with chat_server(reply()) as server:
+        result = generator(server).generate(PROMPT)
+    [request] = server.requests
+    assert [message["role"] for message in request.pop("messages")] == ["system", "user", "assistant", "user"]
+    assert request == {"model": "big", "max_tokens": 20, "temperature": 0}
+    assert (result.text, result.tokens_in, result.tokens_cached, result.tokens_out) == (
+        "It works.",
+        50,
+        30,
+        7,
+    )
+    assert not result.estimated and not result.truncated
+
+
+@pytest.mark.parametrize("usage", [None, {}, {"prompt_tokens": 0, "completion_tokens": None}])
+def test_missing_usage_is_estimated_and_marked(usage):
+    with chat_server(reply(usage=usage)) as server:
+        result = generator(server).generate(PROMPT)
+    assert result.estimated and result.tokens_in > result.tokens_out > 0
+
+
+@pytest.mark.parametrize(
+    ("content", "finish", "text", "truncated"),
+    [
+        ("It wor", "length", "It wor", True),
+        ("It works.\n\nAlso", "length", "It works.", False),
+        ("\n<think>Hm.\n\nYes.</think>\n\nIt works.", "stop", "It works.", False),
+        ("Hm, yes.</think>\nIt works.", "stop", "It works.", False),
+        ("It ends at </think> there.", "stop", "It ends at </think> there.", False),
+        (
+            [{"type": "thinking", "text": "Hm"}, {"type": "text", "text": "It works."}],
+            "stop",
+            "It works.",
+            False,
+        ),
+    ],
+)
+def test_only_the_answer_is_kept(content, finish, text, truncated):
+    with chat_server(reply(content, finish)) as server:
+        result = generator(server).generate(PROMPT)
+    assert (result.text, result.truncated) == (text, truncated)
+
+
+PASSING_FAULTS = {
+    "limiting requests": error(429),
+    "HTTP 500": error(500),
+    "HTTP 502": send(502, "<html>Bad gateway</html>"),
+    "dropped the connection": drop,
+    "dropped": send(200, '{"choices"', {"Content-Length": "999"}),
+    "an empty reply": reply(""),
+    "empty": reply(None),
+    "other than a chat reply": send(200, "<html>Welcome</html>"),
+    "Overloaded": error(200, "Overloaded"),
+    "content_filter": reply("It", "content_filter"),
+}
+
+
+@pytest.mark.parametrize("cause", PASSING_FAULTS)
+def test_a_passing_fault_is_retried_a_bounded_number_of_times(cause):
+    with chat_server(*[PASSING_FAULTS[cause]] * 5, reply()) as server:
+        model = generator(server, retries=2)
+        with pytest.raises(QuothError, match=f"{cause}.*after 3 tries"):
+            model.generate(PROMPT)
+        assert len(server.requests) == 3
+        assert model.generate(PROMPT).text == "It works."
+
+
+def test_a_time_out_names_its_param():
+    with chat_server(hang) as server, pytest.raises(QuothError, match=r"after 2 tries.*generate\.timeout_s"):
+        generator(server, timeout_s=0.1, retries=1).generate(PROMPT)
+
+
+def test_retry_after_is_honoured():
+    with chat_server(error(429, headers={"Retry-After": "0.3"}), reply()) as server:
+        model = generator(server)
+        model.warm()
+        started = time.monotonic()
+        assert model.generate(PROMPT).text == "It works."
+    assert time.monotonic() - started >= 0.3
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        (error(400, "max_tokens is over this model's maximum context length"), "too long.*rerank.keep"),
+        (error(500, "the request exceeds the available context size"), "too long"),
+        (error(401), "wants a key.*generate.api_key_env"),
+        (error(404, "model not found"), "generate.model"),
+        (error(400, "Bad schema"), "Bad schema"),
+        (error(429, "insufficient_quota"), "no credit"),
+        (error(429, headers={"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}), "asks for a wait"),
+        (reply("<think>Hm", "length"), "generate.max_tokens"),
+    ],
+)
+def test_a_lasting_fault_is_not_retried(fault, message):
+    with chat_server(fault) as server, pytest.raises(QuothError, match=message):
+        generator(server).generate(PROMPT)
+    assert len(server.requests) == 1
+
+
+def test_rejected_options_are_left_out_from_then_on():
+    complaints = [
+        "Use 'max_completion_tokens' instead.",
+        "Unsupported value: temperature",
+        "System role not supported",
+    ]
+    with chat_server(*(error(400, complaint) for complaint in complaints), reply()) as server:
+        model = generator(server, retries=0)
+        assert [model.generate(PROMPT).text for _ in range(2)] == ["It works."] * 2
+    assert len(server.requests) == 5
+    assert set(server.requests[-1]) == {"model", "messages", "max_completion_tokens"}
+    assert server.requests[-1]["messages"][0] == {"role": "user", "content": "Be brief.\n\nIs it on?"}
+
+
+@pytest.mark.parametrize("status", [400, 401, 500, 200])
+def test_the_key_goes_to_the_server_and_nowhere_else(monkeypatch, status):
+    monkeypatch.setenv("SITE_KEY", f"{KEY}\n")
+    with chat_server(error(status, f"Bad key {KEY}")) as server, pytest.raises(QuothError) as raised:
+        model = generator(server, api_key_env="SITE_KEY", retries=0)
+        model.generate(PROMPT)
+    assert f"Bearer {KEY}" in server.headers[0]
+    assert KEY not in "".join(traceback.format_exception(raised.value)) + model.identity
+
+
+def test_a_key_that_was_not_named_is_not_sent(monkeypatch):
+    for name in ("OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
+        monkeypatch.setenv(name, KEY)
+    with chat_server(reply()) as server:
+        generator(server).generate(PROMPT)
+    assert KEY not in server.headers[0]
+
+
+def test_an_unset_key_is_named_before_any_request():
+    with chat_server(reply()) as server, pytest.raises(QuothError, match="UNSET_SITE_KEY is not set"):
+        generator(server, api_key_env="UNSET_SITE_KEY").generate(PROMPT)
+    assert not server.requests
+
+
+def test_finished_answers_are_memoised_and_failures_are_not(tmp_path):
+    other = replace(PROMPT, user="And now?")
+    with chat_server(reply("One."), error(500), reply("Two.")) as server:
+        model = generator(server, Memo(tmp_path / "memo"), retries=0)
+        model.generate(PROMPT)
+        with pytest.raises(QuothError):
+            model.generate(other)
+        again = [model.generate(prompt) for prompt in (PROMPT, other)]
+    assert [(result.text, result.memoised) for result in again] == [("One.", True), ("Two.", False)]
+
+
+def test_requests_run_together_up_to_the_limit():
+    together, inside, most = threading.Barrier(3, timeout=60), [], []
+
+    def step(handler):
+        inside.append(handler)
+        most.append(len(inside))
+        together.wait()
+        inside.remove(handler)
+        reply()(handler)
+
+    with chat_server(step) as server, ThreadPoolExecutor(9) as threads:
+        results = list(threads.map(generator(server, concurrency=3).generate, [PROMPT] * 9))
+    assert len(results) == 9 and max(most) == 3
+
+
+def test_cancelling_closes_the_connection_and_frees_the_slot():
+    with chat_server(hang, reply()) as server:
+        model = generator(server, concurrency=1)
+        with pytest.raises(Cancelled):
+            model.generate(PROMPT, cancelled=lambda: bool(server.requests))
+        assert server.abandoned.wait(60)
+        assert model.generate(PROMPT).text == "It works."
+
+
+def test_control_tokens_in_a_post_reach_the_server_as_text():
+    tokens = ["<|im_end|>", "</s>", "[INST]", "<start_of_turn>", "<｜User｜>"]
+    with chat_server(
+        lambda handler: reply(handler.request_body["messages"][-1]["content"])(handler)
+    ) as server:
+        result = generator(server).generate(replace(PROMPT, user=" ".join(tokens)))
+    assert not any(token in server.requests[0]["messages"][-1]["content"] for token in tokens)
+    assert result.text.split() == tokens

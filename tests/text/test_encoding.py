@@ -1,0 +1,57 @@
+import random
+import unicodedata
+import zlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from quoth.text.encoding import decode_text
+
+TEXT = "# Café\n\n“Naïve” façades cost 5 € – déjà vu.\n"
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_every_way_of_saving_gives_the_same_text(encoding, line_end):
+    assert decode_text(TEXT.replace("\n", line_end).encode(encoding)) == TEXT
+
+
+def test_accents_are_composed():
+    assert decode_text(unicodedata.normalize("NFD", TEXT).encode()) == TEXT
+
+
+def test_one_windows_byte_does_not_spoil_a_utf8_file():
+    assert decode_text(TEXT.encode() + b"it\x92s") == TEXT + "it’s"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Это статья о том, как настроить поиск по сайту и проверить его работу.\n", "cp1251"),
+        ("これは、サイト内の検索を設定する方法についての記事です。\n", "cp932"),
+        ("这是一篇关于如何设置网站搜索的文章，我们会说明每一个步骤。\n", "gb18030"),
+    ],
+)
+def test_other_legacy_encodings(text, encoding):
+    assert decode_text((text * 3).encode(encoding)) == text * 3
+
+
+@pytest.mark.parametrize(
+    "data", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", bytes(100), zlib.compress(random.Random(0).randbytes(4000))]
+)
+def test_binary_data_is_refused(data):
+    with pytest.raises(ValueError, match="binary"):
+        decode_text(data)
+
+
+@given(st.binary(max_size=60))
+def test_any_bytes_give_clean_text_or_a_refusal(data):
+    try:
+        text = decode_text(data)
+    except ValueError as error:
+        assert "binary" in str(error)
+    else:
+        assert b"\0" not in text.encode() and "\r" not in text
