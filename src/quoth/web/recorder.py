@@ -25,6 +25,8 @@ class Recorder:
         self._room = threading.Semaphore(_MOST_UNWRITTEN)
         if enabled:
             log.keep_only(days)  # An unusable file stops the start, while the owner is looking.
+        else:
+            self._tidy()
 
     def record(self, question: str, answer: Answer) -> str | None:
         """The ticket with which the reader can rate this answer; None if it is not kept."""
@@ -43,12 +45,15 @@ class Recorder:
     async def keep_tidy(self) -> None:
         """Old rows go even when nobody asks anything, and after the owner has opted out again."""
         while True:
-            if self._log.path.exists():
-                self._thread.submit(_or_warn, lambda: self._log.keep_only(self._days))
             await asyncio.sleep(_TIDY_SECONDS)
+            self._thread.submit(self._tidy)
 
     def close(self) -> None:
         self._thread.shutdown()
+
+    def _tidy(self) -> None:
+        if self._log.path.exists():
+            _or_warn(lambda: self._log.keep_only(self._days))
 
 
 def _or_warn(write: Callable[[], None]) -> None:

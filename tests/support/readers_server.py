@@ -1,0 +1,140 @@
+"""Real Quoth servers on a free loopback port, in a thread or as a process."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx2
+
+from quoth.models.interfaces import Cancelled
+from quoth.models.scripted import ScriptedGenerator
+from quoth.web.desk import Desk
+from quoth.web.door import Tokens
+from quoth.web.live import LiveAssistant
+from quoth.web.reader_log import ReaderLog
+from quoth.web.recorder import Recorder
+from quoth.web.server import bind, make_server
+from quoth.web.sources import find_source
+
+HONEY = "How much honey do bees need to survive the winter?"
+LOAF = "At what degrees do I bake the loaf?"
+LIGHTHOUSE = "When was the lighthouse built?"
+CHESS = "Who invented chess?"
+PATIENCE = 90  # Seconds. Only a failing test waits this long.
+
+
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+def events_of(lines):
+    """(name, data) for each server-sent event."""
+    name = None
+    for line in lines:
+        if line.startswith("event: "):
+            name = line.removeprefix("event: ")
+        elif line.startswith("data: "):
+            yield name, json.loads(line.removeprefix("data: "))
+
+
+class HeldGenerator(ScriptedGenerator):
+    """Stays busy until it is released or cancelled."""
+
+    def __init__(self, concurrency=1):
+        super().__init__()
+        self.concurrency = concurrency
+        self.release = threading.Event()
+        self.started, self.cancelled = [], []
+
+    def generate(self, prompt, cancelled=None):
+        self.started.append(prompt)
+        while not self.release.wait(0.01):
+            if cancelled and cancelled():
+                self.cancelled.append(prompt)
+                raise Cancelled
+        return super().generate(prompt)
+
+
+@dataclass
+class Served:
+    url: str
+    http: httpx2.Client
+    desk: Desk
+
+    def ask(self, question, **options):
+        return self.http.post("/api/ask", json={"question": question}, **options)
+
+    def stream(self, question):
+        return self.http.stream("POST", "/api/ask", json={"question": question, "stream": True})
+
+    def use(self, generator):
+        self.desk.live.assistant = self.desk.live.assistant.replace(generator=generator)
+        return generator
+
+    def metric(self, name, **labels):
+        return self.desk.metrics.registry.get_sample_value(name, labels)
+
+
+def client_for(url):
+    # Loading certificates is the slowest part of a test, and loopback needs none.
+    return httpx2.Client(base_url=url, timeout=PATIENCE, trust_env=False, verify=False)
+
+
+@contextmanager
+def serving(path: Path, tokens=None, log=None, **serve):
+    source = find_source(path)
+    live = LiveAssistant(source, {f"serve.{key}": value for key, value in serve.items()})
+    params = live.params.serve
+    desk = Desk(
+        live, params, Recorder(ReaderLog(log or source.log_file), params.log_days, params.log_readers)
+    )
+    server = make_server(desk, tokens or Tokens())
+    with bind("127.0.0.1", 0) as listener:
+        listener.listen()
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            with client_for(url) as http:
+                yield Served(url, http, desk)
+        finally:
+            if isinstance(live.assistant.generator, HeldGenerator):
+                live.assistant.generator.release.set()
+            server.should_exit = True
+            thread.join(PATIENCE)
+
+
+@contextmanager
+def serve_process(folder: Path, *args, python=(), **environment):
+    """`quoth serve` itself. Yields the process, a client and the file that takes its output."""
+    output = folder / "serve.log"
+    with output.open("w") as sink:
+        process = subprocess.Popen(
+            [sys.executable, *python, "-m", "quoth", "serve", "--port", "0", *args],
+            cwd=folder,
+            stdout=sink,
+            stderr=sink,
+            env={**os.environ, **environment},
+        )
+
+    def address():
+        assert process.poll() is None, output.read_text()
+        return re.search(r"chunks at (http://\S+)\n", output.read_text())
+
+    try:
+        with client_for(eventually(address)[1]) as http:
+            yield process, http, output
+    finally:
+        process.kill()
+        process.wait()

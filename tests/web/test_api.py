@@ -1,0 +1,112 @@
+import pytest
+from support.readers_server import CHESS, HONEY, LIGHTHOUSE, LOAF, HeldGenerator, events_of, serving
+
+from quoth.errors import QuothError
+from quoth.models.scripted import ScriptedGenerator
+from quoth.web.links import safe_url
+from quoth.workspace import paths
+from quoth.workspace.assemble import build_assistant
+from quoth.workspace.params import load_params
+
+
+def test_readers_get_the_answer_that_was_measured(server, site):
+    measured = build_assistant(load_params(site / paths.PARAMS), site / paths.BUILD).ask(HONEY)
+    row = server.ask(HONEY).json()
+    assert (row["status"], row["answer"]) == ("ok", measured.answer)
+    assert row["citations"] == measured.to_row()["citations"]
+    assert row["ticket"] is None
+    assert "trace" not in row
+
+
+def test_a_refusal_cites_nothing(server):
+    row = server.ask(CHESS).json()
+    assert (row["status"], row["citations"]) == ("refused", [])
+
+
+def test_search_returns_passages(server):
+    row = server.http.post("/api/search", json={"question": LIGHTHOUSE}).json()
+    assert row["passages"][0]["post"] == "trips/lighthouse.md"
+
+
+def test_a_stream_has_the_same_events_from_the_cache(server):
+    runs = []
+    for _ in range(2):
+        with server.stream(LOAF) as response:
+            runs.append(list(events_of(response.iter_lines())))
+    fresh, again = runs
+    assert [name for name, _ in fresh] == ["sources", "sentence", "answer"]
+    assert "230" in fresh[1][1]["citations"][0]["quote"]
+    assert again[:-1] == fresh[:-1]
+    assert (fresh[-1][1]["cached"], again[-1][1]["cached"]) == (False, True)
+
+
+def test_sources_arrive_before_the_generator_finishes(site):
+    with serving(site) as served:
+        generator = served.use(HeldGenerator())
+        with served.stream(HONEY) as response:
+            events = events_of(response.iter_lines())
+            assert next(events)[0] == "sources"
+            generator.release.set()
+            assert [name for name, _ in events] == ["sentence", "answer"]
+
+
+def test_a_sentence_that_fails_its_check_is_never_streamed(site):
+    with serving(site) as served:
+        served.use(ScriptedGenerator(reply=lambda _: "Bees need 900 tonnes of marmalade."))
+        with served.stream(HONEY) as response:
+            assert "marmalade" not in response.read().decode()
+
+
+@pytest.mark.parametrize(("error", "status"), [(QuothError, 503), (RuntimeError, 500)])
+def test_a_failure_shows_no_path_or_traceback(site, monkeypatch, error, status):
+    def fail(*_, on_event, **__):
+        on_event("sources", ())
+        raise error(f"{site}/model is broken")
+
+    with serving(site) as served:
+        monkeypatch.setattr(type(served.desk.live.assistant), "ask", fail)
+        whole = served.ask(HONEY)
+        with served.stream(HONEY) as response:
+            streamed = list(events_of(response.iter_lines()))
+    assert whole.status_code == status
+    assert streamed[-1] == ("error", whole.json())
+    assert str(site) not in whole.text
+    assert "Traceback" not in whole.text
+
+
+@pytest.mark.parametrize(
+    "body",
+    [b"", b"{", b"[]", b"null", b"{}", b'{"question": 7}', b'{"question": " \\u0000 "}', b'{"question": NaN}',
+     b'{"question": "\\ud800"}', b"\xff\xfe\xfd", b"[" * 20000, b'{"question": "' + b"a" * 501 + b'"}'],
+    ids=lambda body: repr(body[:24]),
+)  # fmt: skip
+def test_a_bad_body_gets_a_short_reason(server, body):
+    response = server.http.post("/api/ask", content=body, headers={"Content-Type": "application/json"})
+    assert response.status_code in (400, 422)
+    assert 0 < len(response.json()["error"]["message"]) < 200
+
+
+def test_the_schema_states_this_servers_limits(server):
+    schema = server.http.get("/openapi.json").json()
+    assert {"/api/ask", "/api/search", "/v1/chat/completions", "/healthz"} <= set(schema["paths"])
+    assert schema["components"]["schemas"]["AskRequest"]["properties"]["question"]["maxLength"] == 500
+    assert set(schema["components"]["schemas"]["AnswerRow"]["properties"]) == set(server.ask(HONEY).json())
+
+
+def test_the_widget_is_small_and_the_page_is_strict(server):
+    widget, page = server.http.get("/widget.js"), server.http.get("/")
+    assert len(widget.content) < 20_000
+    assert "innerHTML" not in widget.text
+    assert server.http.get("/widget.js", headers={"If-None-Match": widget.headers["etag"]}).status_code == 304
+    assert "default-src 'none'" in page.headers["content-security-policy"]
+    assert "unsafe" not in page.headers["content-security-policy"]
+
+
+@pytest.mark.parametrize("url", ["javascript:x()", " JaVa\tScript:x()", "data:text/html,x", "file:///etc"])
+def test_other_schemes_are_dropped(url):
+    assert safe_url(url) == ""
+
+
+@pytest.mark.parametrize("url", ["https://example.com/a#b", "HTTP://example.com", "/a/b:c/", "a.md#x:y"])
+def test_web_links_and_paths_are_kept(url):
+    assert safe_url(url) == url
