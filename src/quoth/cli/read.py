@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 @click.option("--url-pattern", metavar="PATTERN", help="A page's address, such as /{year}/{slug}.html.")
 @click.option("--include", multiple=True, metavar="GLOB", help="Read only files that match. Repeatable.")
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out files that match. Repeatable.")
+@click.option("--follow-links", is_flag=True, help="Follow symlinks that lead out of the folder.")
 @click.option("--future", is_flag=True, help="Read posts that are dated in the future.")
 @click.option("--strict", is_flag=True, help="Fail on an unreadable file.")
 @click.option("--list", "only_list", is_flag=True, help="Print each post's path and URL, without its text.")

@@ -46,6 +46,7 @@ RULES: dict[str, Callable[[str], str]] = {
     "github": _github,
     "kramdown": _kramdown,
     "zola": ascii_slug,
+    "zola-safe": lambda text: re.sub(r"""[#%<>\[\]()`^{}|\\"]""", "", text).replace(" ", "_"),
     "python-markdown": _python_markdown,
     "docutils": _docutils,
     "pandoc": _pandoc,

@@ -21,7 +21,7 @@ _BUILD_OUTPUT = "build output beside its source"
 _FOLDERS = {
     name: reason
     for reason, folders in {
-        "dependencies": "node_modules bower_components site-packages __pycache__ __macosx",
+        "dependencies": "bower_components site-packages __macosx",
         "drafts": "_drafts drafts _draft draft",
         "private": "_private private",
         "templates": "_layouts _includes _templates _partials _sass",
@@ -30,10 +30,12 @@ _FOLDERS = {
     }.items()
     for name in folders.split()
 }
+# Passed over in silence: DVC ignores these, so the report must not depend on them.
+_CLUTTER = re.compile(r"\..*|~\$.*|.*~|.*\.sw[op]|Thumbs\.db|desktop\.ini|__pycache__|node_modules", re.S)
 _MAYBE_BUILT = {"_site", "_build", "_book", "public", "site", "build", "dist", "out", "output"}
 _HOUSEKEEPING = re.compile(
     r"(?:robots|humans|ads|app-ads|llms(?:-full)?|security|cmakelists|runtime|constraints|requirements[\w.-]*"
-    r"|licen[cs]e[\w.-]*|copying|notice)\.txt|~\$.*"
+    r"|licen[cs]e[\w.-]*|copying|notice)\.txt"
 )
 # What a file of the same name may have been rendered from.
 _SOURCES = {".md": (".rmd", ".qmd"), ".markdown": (".rmarkdown",), ".pdf": (".rmd", ".qmd")} | dict.fromkeys(
@@ -84,7 +86,7 @@ class Finder:
         entries = sorted(folder.iterdir())
         siblings = {entry.name.lower() for entry in entries}
         for path in entries:
-            if path.name.startswith(".") or path in self._skip:
+            if _CLUTTER.fullmatch(path.name) or path in self._skip:
                 continue
             name = self._name(path)
             try:
@@ -129,15 +131,16 @@ class Finder:
             target = path.resolve(strict=True)
         except (OSError, RuntimeError):
             return "a symlink that is broken or loops; remove it"
-        if target.is_dir() and path.is_relative_to(target):
+        if any(folder.resolve().is_relative_to(target) for folder in path.parents):
             return "a symlink loop; remove it"
-        if not target.is_relative_to(self._folder) and (target.is_dir() or path.suffix.lower() in READERS):
-            return "a symlink out of the content folder; copy its target in"
+        leads_out = not target.is_relative_to(self._folder) and not self._params.follow_links
+        if leads_out and (target.is_dir() or path.suffix.lower() in READERS):
+            return "a symlink out of the content folder; set extract.follow_links to read it"
         return None
 
     def _folder_left_out(self, path: Path, name: str, site: Site) -> str | None:
-        if path.is_symlink():
-            return "a symlink to a folder"
+        if path.is_symlink() and path.resolve().is_relative_to(self._folder):
+            return "a symlink to a folder that is read under its own name"
         verdict = self._exclude.check_file(f"{name}/").include
         if verdict is not None:
             return "matches extract.exclude" if verdict else None
@@ -193,7 +196,9 @@ def _is_built(folder: Path) -> bool:
 
 def _has_sources(built: Path) -> bool:
     for folder, children, files in os.walk(built.parent):
-        children[:] = [name for name in children if name not in (built.name, *_FOLDERS) and name[0] != "."]
+        children[:] = [
+            name for name in children if name not in (built.name, *_FOLDERS) and not _CLUTTER.fullmatch(name)
+        ]
         if any(_is_source(Path(folder, name)) for name in files):
             return True
     return False

@@ -4,9 +4,12 @@ import json
 import re
 import tomllib
 from contextlib import suppress
+from pathlib import Path
 
 from quoth.corpus.config_files import lower_keys, parse_yaml
 from quoth.corpus.document import Meta
+from quoth.corpus.limits import Unreadable
+from quoth.text.encoding import decode_text
 
 _OPENING = re.compile(r"\s*(---|\+\+\+|;;;)(?:yaml|toml|json)?[ \t]*\n")
 _PAIR = re.compile(r"""["']?([A-Za-z_][\w-]*)["']?[ \t]*[:=](.*)""")
@@ -23,6 +26,15 @@ def split_front_matter(text: str) -> tuple[Meta, str]:
             value, end = json.JSONDecoder().raw_decode(text.lstrip())
             return lower_keys(value), text.lstrip()[end:]
     return _header_lines(text)
+
+
+def read_front_matter(path: Path) -> Meta:
+    """Another page's metadata, such as a section's. Empty if there is no such page."""
+    try:
+        with path.open("rb") as file:
+            return split_front_matter(decode_text(file.read(100_000)))[0]
+    except (OSError, ValueError, Unreadable):
+        return {}
 
 
 def _delimited(text: str, opening: re.Match[str]) -> tuple[Meta, str]:

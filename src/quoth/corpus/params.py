@@ -29,6 +29,7 @@ class ExtractParams(ParamSection):
     )
     include: list[str] = Field([], description="Read only files that match these globs. Empty: all.")
     exclude: list[str] = Field([], description="Globs to leave out, as in .gitignore.")
+    follow_links: bool = Field(False, description="Follow symlinks that lead out of the content folder.")
     future: bool = Field(False, description="Read posts that are dated in the future.")
     strict: bool = Field(False, description="Fail on an unreadable file, instead of warning.")
 
