@@ -9,8 +9,9 @@ from quoth.cli.output import echo_json, echo_text, json_option
 from quoth.records.answers import SearchResult
 
 
-@click.command()
-@click.argument("words", metavar="[QUESTION]", nargs=-1)
+# A question may be a flag, such as --dry-run.
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("typed", metavar="[QUESTION]", default="")
 @click.option(
     "--from",
     "file",
@@ -23,12 +24,8 @@ from quoth.records.answers import SearchResult
     help="Show each candidate's rank at each step, and the gold's for a test question.",
 )
 @json_option
-def command(words: tuple[str, ...], file: Path | None, trace: bool, as_json: bool) -> None:
-    """Show the passages that best answer a question.
-
-    Put -- before a question that starts with a dash: quoth search -- --dry-run
-    """
-    typed = " ".join(words)
+def command(typed: str, file: Path | None, trace: bool, as_json: bool) -> None:
+    """Show the passages that best answer a question."""
     if bool(typed.strip()) == bool(file):
         raise click.UsageError("Give one question, or a file of them with --from.")
 

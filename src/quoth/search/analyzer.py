@@ -105,7 +105,7 @@ def _word_terms(word: str, language: str) -> tuple[str, ...]:
     bare = fold_accents(word)
     # The accented form tells Vietnamese syllables apart; the bare one matches a reader who types none.
     accented = (word,) if language == "vi" and bare != word else ()
-    if bare in STOP_WORDS:
+    if not bare or bare in STOP_WORDS:
         return accented
     return (*accented, _stem(bare, language) if bare.isascii() else fold_accents(_stem(word, language)))
 

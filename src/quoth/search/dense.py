@@ -55,10 +55,13 @@ class DenseIndex:
         self.shards = shards
         self._firsts = np.cumsum([0, *map(len, shards)])
 
-    def nearest(self, vector: Vectors, count: int) -> Rows:
+    def nearest(self, vector: Vectors, count: int, hidden: NDArray[np.bool_] | None = None) -> Rows:
         found = [shard.nearest(vector, count) for shard in self.shards]
         rows = np.concatenate([rows + first for (rows, _), first in zip(found, self._firsts, strict=False)])
-        return rows[top_rows(_rounded(np.concatenate([cosines for _, cosines in found])), count)]
+        cosines = np.concatenate([cosines for _, cosines in found])
+        if hidden is not None:
+            rows, cosines = rows[~hidden[rows]], cosines[~hidden[rows]]
+        return rows[top_rows(_rounded(cosines), count)]
 
     def cosines(self, vector: Vectors, rows: Rows) -> Scores:
         owners = self._firsts.searchsorted(rows, side="right") - 1

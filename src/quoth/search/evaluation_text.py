@@ -13,7 +13,7 @@ def describe_evaluation(report: dict[str, Any]) -> str:
     if not ceiling["of"]:
         return "No test question names its post or evidence, so there is no recall to measure."
     lines = [
-        f"Recall, of {ceiling['of']} questions. The ceiling, gold whole in some chunk, is {ceiling['count']}.",
+        f"Recall, of {ceiling['of']} questions. The ceiling (gold in some chunk) is {ceiling['count']}.",
         f"{'':8}" + "".join(f"{f'top {cutoff}':>8}" for cutoff in CUTOFFS) + f"{'MRR':>8}",
     ]
     for step in STEPS:

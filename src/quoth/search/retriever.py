@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from quoth.models.interfaces import Embedder, Reranker, Vectors
-from quoth.records.answers import SearchResult
+from quoth.records.answers import Passage, SearchResult
 from quoth.search.dense import top_rows
 from quoth.search.duplicates import Repeats
 from quoth.search.fusion import FUSIONS
@@ -41,6 +41,10 @@ class Retriever:
         passages = ranking.passages(self.keep)
         return SearchResult(question, passages, ranking.seconds, trace_of(ranking) if trace else {})
 
+    def page_bonus(self, question: str, passage: Passage) -> float:
+        """What the weight of a found passage's page adds to its score, in the reranker's logits."""
+        return _LOGITS_PER_DEVIATION * math.log(self._weights.weight(passage, asks_about_the_past(question)))
+
     def rank(self, question: str, vector: Vectors | None = None) -> Ranking:
         started = time.perf_counter()
         query = read_query(question, self.index.lexical, self.params.fix_typos)
@@ -64,23 +68,25 @@ class Retriever:
         return Ranking(query, steps, candidates, seconds)
 
     def _fuse(self, query: Query, vector: Vectors, depth: int) -> dict[str, list[Hit]]:
+        hidden = self._weights.hidden
         bm25 = self.index.lexical.scores(query.terms)
-        matching = np.flatnonzero(bm25)
+        matching = np.flatnonzero(bm25 if hidden is None else bm25 * ~hidden)
         by_bm25 = matching[top_rows(bm25[matching], depth)]
-        by_cosine = self.index.dense.nearest(vector, depth)
+        by_cosine = self.index.dense.nearest(vector, depth, hidden)
         rows = np.union1d(by_bm25, by_cosine)
+        if not len(rows):
+            return {step: [] for step in STEPS}
         cosines = self.index.dense.cosines(vector, rows)
         fused = FUSIONS[self.params.fusion](bm25[rows], cosines, self.params.bm25_share)
         about_the_past = asks_about_the_past(query.text)
         hits = {}
         for row, cosine, score in zip(rows.tolist(), cosines.tolist(), fused.tolist(), strict=True):
             chunk = self.index.chunk(row)
-            if weight := self._weights.weight(chunk, about_the_past):
-                weighted = score + math.log(weight)
-                hits[row] = Hit(chunk, float(bm25[row]), cosine, score, weight, cosine, weighted)
+            weight = self._weights.weight(chunk, about_the_past)
+            hits[row] = Hit(chunk, float(bm25[row]), cosine, score, weight, cosine, score + math.log(weight))
         return {
-            "bm25": [hits[row] for row in by_bm25.tolist() if row in hits],
-            "dense": [hits[row] for row in by_cosine.tolist() if row in hits],
+            "bm25": [hits[row] for row in by_bm25.tolist()],
+            "dense": [hits[row] for row in by_cosine.tolist()],
             "fusion": sorted(hits.values(), key=lambda hit: -hit.score),
         }
 

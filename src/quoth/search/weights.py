@@ -4,9 +4,12 @@ import re
 from datetime import date
 from pathlib import PurePosixPath
 
+import numpy as np
+from numpy.typing import NDArray
 from pathspec import GitIgnoreSpec
 
 from quoth.errors import QuothError
+from quoth.records.answers import Passage
 from quoth.records.posts import Chunk
 from quoth.search.index import Index
 from quoth.search.params import RetrieveParams
@@ -37,14 +40,25 @@ class PageWeights:
         self._globs = [(_compile(glob), weight) for glob, weight in reversed(params.weights.items())]
         self._newest = max(filter(None, index.dates), default=None)
         self._has_docs = index.undated_share >= _DOCS_SHARE
+        self.hidden = self._hidden_rows(index) if 0 in params.weights.values() else None
 
-    def weight(self, chunk: Chunk, about_the_past: bool) -> float:
-        for glob, weight in self._globs:
-            if glob.match_file(chunk.post):
-                return weight
-        return 1.0 if about_the_past else self._outdated ** self._staleness(chunk)
+    def weight(self, chunk: Chunk | Passage, about_the_past: bool) -> float:
+        if (chosen := self._chosen(chunk.post)) is not None:
+            return chosen
+        return 1.0 if about_the_past or self._outdated == 1 else self._outdated ** self._staleness(chunk)
 
-    def _staleness(self, chunk: Chunk) -> float:
+    def _chosen(self, post: str) -> float | None:
+        return next((weight for glob, weight in self._globs if glob.match_file(post)), None)
+
+    def _hidden_rows(self, index: Index) -> NDArray[np.bool_]:
+        shards = [np.zeros(0, bool)]
+        for table in index.tables:
+            posts = table["post"].combine_chunks().dictionary_encode()
+            hidden = np.array([self._chosen(post) == 0 for post in posts.dictionary.to_pylist()])
+            shards.append(hidden[posts.indices.to_numpy()])
+        return np.concatenate(shards)
+
+    def _staleness(self, chunk: Chunk | Passage) -> float:
         """From 0 for a current page to 1."""
         path = PurePosixPath(chunk.post.lower())
         names = (re.sub(r"[-_]", " ", path.stem), path.parent.name, chunk.title.lower())
