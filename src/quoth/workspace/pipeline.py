@@ -2,7 +2,6 @@
 
 import importlib
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import asdict
 from types import ModuleType
 from typing import Any
@@ -24,11 +23,7 @@ def stage_module(name: str) -> ModuleType:
 
 
 def stages() -> list[Stage]:
-    found = []
-    for name in STAGE_NAMES:
-        with suppress(ImportError):
-            found.append(stage_module(name).STAGE)
-    return found
+    return [stage_module(name).STAGE for name in STAGE_NAMES]
 
 
 def dvc_stage(stage: Stage, checkout: Code | None, more_content: Sequence[str] = ()) -> dict[str, Any]:
