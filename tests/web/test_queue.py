@@ -52,6 +52,20 @@ def test_a_full_queue_turns_away_only_what_needs_the_generator(site):
         assert {ask.result().json()["status"] for ask in asks} == {"ok"}
 
 
+def test_one_client_cannot_hold_the_whole_queue(site):
+    settings = {"queue": 2, "wait_s": 600, "trusted_proxies": ["127.0.0.1"]}
+    with ThreadPoolExecutor(32) as pool, serving(site, **settings) as served:
+        generator = served.use(HeldGenerator())
+        fill(served, pool, LOAF)
+        greedy = [pool.submit(served.ask, LOAF) for _ in range(2)]
+        eventually(lambda: served.metric("quoth_waiting") == 2)
+        other = pool.submit(served.ask, HONEY, headers={"X-Forwarded-For": "192.0.2.1"})
+        eventually(lambda: any(ask.done() for ask in greedy))
+        generator.release.set()
+        assert other.result().status_code == 200
+        assert sorted(ask.result().status_code for ask in greedy) == [200, 503]
+
+
 def test_waiting_questions_reach_the_generator_together(site):
     with ThreadPoolExecutor(3) as pool, serving(site) as served:
         generator = served.use(HeldGenerator(concurrency=3))

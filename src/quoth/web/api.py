@@ -18,7 +18,7 @@ from quoth.web.schemas import (
     SearchRequest,
     SearchRow,
 )
-from quoth.web.streaming import departure_of, event_stream, frame
+from quoth.web.streaming import caller_of, event_stream, frame
 
 
 def api_routes(desk: Desk) -> APIRouter:
@@ -28,14 +28,14 @@ def api_routes(desk: Desk) -> APIRouter:
     async def ask(body: AskRequest, request: Request) -> Response:
         """Answer from the site's posts, with citations, or refuse."""
         if body.stream or request.headers.get("accept", "").startswith("text/event-stream"):
-            events = desk.ask_in_steps(body.question, departure_of(request))
+            events = desk.ask_in_steps(body.question, caller_of(request))
             return await event_stream(events, lambda event: frame(event.data, event.name))
-        return JSONResponse(await desk.ask(body.question, departure_of(request)))
+        return JSONResponse(await desk.ask(body.question, caller_of(request)))
 
     @router.post("/search", response_model=SearchRow)
     async def search(body: SearchRequest, request: Request) -> Response:
         """The passages that best match the question, best first."""
-        return JSONResponse(await desk.search(body.question, departure_of(request)))
+        return JSONResponse(await desk.search(body.question, caller_of(request)))
 
     @router.post("/feedback", status_code=204, responses={404: {"model": ErrorRow}})
     async def feedback(body: FeedbackRequest) -> None:

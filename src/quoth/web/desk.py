@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from quoth.models.interfaces import IsCancelled
 from quoth.records.answers import Answer, Citation, Passage, Sentence
 from quoth.web.failures import as_failure
-from quoth.web.lane import Departure, Lane
+from quoth.web.lane import Caller, Lane
 from quoth.web.links import with_safe_urls
 from quoth.web.live import LiveAssistant
 from quoth.web.metrics import Metrics
@@ -39,20 +39,20 @@ class Desk:
         self.metrics.chunks.set_function(lambda: len(live.assistant.retriever.index))
         self.metrics.stale.set_function(lambda: live.stale)
 
-    async def search(self, text: str, departure: Departure | None = None) -> Row:
+    async def search(self, text: str, caller: Caller | None = None) -> Row:
         def work(emit: Callable[[Any], None], _: IsCancelled) -> None:
             assistant = self.live.assistant
             emit(assistant.masked(assistant.search(question)))
 
         with self._failing_safely():
             question = checked_question(text, self.params.max_question_chars)
-            (result,) = [result async for result in self._searching.run(work, departure)]
+            (result,) = [result async for result in self._searching.run(work, caller)]
             return with_safe_urls(result.to_row())
 
-    async def ask(self, text: str, departure: Departure | None = None) -> Row:
-        return [event async for event in self.ask_in_steps(text, departure)][-1].data
+    async def ask(self, text: str, caller: Caller | None = None) -> Row:
+        return [event async for event in self.ask_in_steps(text, caller)][-1].data
 
-    async def ask_in_steps(self, text: str, departure: Departure | None = None) -> AsyncGenerator[Event]:
+    async def ask_in_steps(self, text: str, caller: Caller | None = None) -> AsyncGenerator[Event]:
         """The sources, each sentence once it has passed its check, and last the whole answer."""
         started, sent = time.monotonic(), set()
         with self._failing_safely():
@@ -60,7 +60,7 @@ class Desk:
             # An exact repeat needs no model, so it skips the queue.
             answer = await asyncio.to_thread(self.live.assistant.cached, question)
             if answer is None:
-                async with aclosing(self._queue(question, departure)) as steps:
+                async with aclosing(self._queue(question, caller)) as steps:
                     async for step in steps:
                         if isinstance(step, Answer):
                             answer = step
@@ -81,14 +81,14 @@ class Desk:
         if self.recorder:
             self.recorder.close()
 
-    def _queue(self, question: str, departure: Departure | None) -> AsyncGenerator[Event | Answer]:
+    def _queue(self, question: str, caller: Caller | None) -> AsyncGenerator[Event | Answer]:
         def work(emit: Callable[[Any], None], cancelled: IsCancelled) -> None:
             def on_event(name: str, value: Any) -> None:
                 emit(_sources(value) if name == "sources" else _sentence(*value))
 
             emit(self.live.assistant.ask(question, cancelled=cancelled, on_event=on_event))
 
-        return self._asking.run(work, departure)
+        return self._asking.run(work, caller)
 
     @contextmanager
     def _failing_safely(self) -> Iterator[None]:

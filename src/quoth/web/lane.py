@@ -3,25 +3,30 @@
 import asyncio
 import threading
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple
 
 from quoth.models.interfaces import IsCancelled
 from quoth.web.failures import Failure, reader_left
 from quoth.workspace.serve_params import ServeParams
 
 Work = Callable[[Callable[[Any], None], IsCancelled], None]  # Called with `emit` and `cancelled`.
-Departure = Callable[[], Awaitable[None]]  # Returns when the reader has left.
 
 _DONE = object()
 _MOST_THREADS = 256  # Started on demand: `width` is the real limit.
 
 
+class Caller(NamedTuple):
+    client: str
+    departure: Callable[[], Awaitable[None]]  # Returns when the reader has left.
+
+
 class _Job:
-    def __init__(self, work: Work) -> None:
+    def __init__(self, work: Work, client: str) -> None:
         self.work = work
+        self.client = client
         self.events: asyncio.Queue[Any] = asyncio.Queue()
         self.cancelled = threading.Event()
 
@@ -37,19 +42,19 @@ class Lane:
         self._threads = ThreadPoolExecutor(_MOST_THREADS, thread_name_prefix="quoth-lane")
         self._usual_seconds = 0.0
 
-    async def run(self, work: Work, departure: Departure | None = None) -> AsyncGenerator[Any]:
+    async def run(self, work: Work, caller: Caller | None = None) -> AsyncGenerator[Any]:
         """Yield what `work` emits. It is cancelled as soon as nobody is waiting for it."""
+        job, loop = _Job(work, caller.client if caller else ""), asyncio.get_running_loop()
         if self.running >= self._width() and (
             len(self.waiting) >= self._params.queue or self._expected_wait() > self._params.wait_s
         ):
-            raise self._busy()
-        job, loop = _Job(work), asyncio.get_running_loop()
+            self._make_room(job.client)
         alarms: list[asyncio.TimerHandle | asyncio.Future[None]] = [
             loop.call_later(self._params.wait_s, self._expire, job),
             loop.call_later(self._params.timeout_s, self._time_out, job),
         ]
-        if departure:
-            watcher = asyncio.ensure_future(departure())
+        if caller:
+            watcher = asyncio.ensure_future(caller.departure())
             watcher.add_done_callback(lambda _: self._stop(job, reader_left()))
             alarms.append(watcher)
         self.waiting.append(job)
@@ -66,6 +71,14 @@ class Lane:
 
     def close(self) -> None:
         self._threads.shutdown(wait=False)
+
+    def _make_room(self, client: str) -> None:
+        """Take a place from whoever holds the most, so that one client cannot shut out all the rest."""
+        held = Counter(job.client for job in self.waiting)
+        greedy = max(reversed(self.waiting), key=lambda job: held[job.client], default=None)
+        if greedy is None or held[greedy.client] <= held[client] + 1:
+            raise self._busy()
+        self._stop(greedy, self._busy())
 
     def _start_next(self) -> None:
         while self.waiting and self.running < self._width():

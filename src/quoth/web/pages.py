@@ -36,7 +36,9 @@ def page_routes(params: ServeParams) -> APIRouter:
                 return Response(status_code=304, headers=headers)
             return Response(text, media_type=media_type, headers=headers)
 
-    serve("/", _asset("page.html").replace("{title}", html.escape(params.title)), "text/html")
+    # Links that are only paths belong to the site, not to this server.
+    site = next((origin for origin in params.allowed_origins if origin != "*"), "")
+    serve("/", _asset("page.html").format(title=html.escape(params.title), site=site), "text/html")
     serve("/page.css", _asset("page.css"), "text/css")
     serve("/icon.svg", _asset("icon.svg"), "image/svg+xml")
     serve("/widget.js", widget_script(params), "text/javascript")

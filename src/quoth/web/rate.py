@@ -18,7 +18,7 @@ class RateLimit:
 
     def spend(self, address: str) -> float:
         """0 if this request may go ahead; else the seconds until one may."""
-        client, now = _client_of(address), self._clock()
+        client, now = client_of(address), self._clock()
         tokens, then = self._buckets.pop(client, (self._size, now))
         tokens = min(self._size, tokens + (now - then) * self._size / 60)
         self._buckets[client] = (tokens - 1 if tokens >= 1 else tokens, now)
@@ -27,7 +27,7 @@ class RateLimit:
         return max(0.0, (1 - tokens) * 60 / self._size)
 
 
-def _client_of(address: str) -> str:
+def client_of(address: str) -> str:
     """One IPv6 subscriber holds a whole /64, so that counts as one client."""
     try:
         parsed = ipaddress.ip_address(address)

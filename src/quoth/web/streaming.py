@@ -8,17 +8,18 @@ from starlette.requests import Request
 from starlette.responses import StreamingResponse
 
 from quoth.web.failures import Failure
-from quoth.web.lane import Departure
+from quoth.web.lane import Caller
+from quoth.web.rate import client_of
 
 T = TypeVar("T")
 
 
-def departure_of(request: Request) -> Departure:
-    async def wait() -> None:
+def caller_of(request: Request) -> Caller:
+    async def departure() -> None:
         while (await request.receive())["type"] != "http.disconnect":
             pass
 
-    return wait
+    return Caller(client_of(request.client.host if request.client else ""), departure)
 
 
 def frame(data: Any, event: str | None = None) -> str:

@@ -113,7 +113,7 @@
         this.answer.replaceChildren(make("p", { dir: "auto" }, row.answer));
         this.speak(row.answer);
       }
-      const cited = [...this.cited].map(([n, citation]) => make("li", {}, `${n}. `, link(citation)));
+      const cited = [...this.cited.values()].map((source, at) => make("li", {}, `${at + 1}. `, link(source)));
       const nearest = row.nearest.map((near) => make("li", {}, link(near)));
       if (cited.length) this.more.append(make("ul", { "aria-label": "Sources" }, ...cited));
       else if (nearest.length) this.more.append("The nearest posts:", make("ul", {}, ...nearest));
@@ -131,9 +131,10 @@
 
     mark(citation, kind) {
       this.cited.set(citation.n, citation);
-      const label = `Source ${citation.n}: ${citation.title || citation.post}`;
+      const n = [...this.cited.keys()].indexOf(citation.n) + 1; // Readers see only the cited passages.
+      const label = `Source ${n}: ${citation.title || citation.post}`;
       const click = () => this.toggle(mark, citation, kind);
-      const mark = button({ class: "cite", "aria-label": label, "aria-expanded": "false", click }, citation.n);
+      const mark = button({ class: "cite", "aria-label": label, "aria-expanded": "false", click }, n);
       return mark;
     }
 
