@@ -8,22 +8,33 @@ MASK = "[link hidden]"
 
 INVISIBLE = "\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f"
 
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 # `site.data` and `setup.py` are shaped like hosts, so a bare name needs one of these endings, or another
 # sign that it is an address.
-_HOST_ENDINGS = frozenset(
-    """com org net edu gov io co ai app dev info biz xyz top online website tech cloud shop club live icu vip
-    onion example invalid test me tv ly gg tk ga cf gq ws su ru cn uk de fr nl eu us ca au br jp kr vn ch
-    se es it ir ua""".split()  # noqa: SIM905
+_SURE_ENDINGS = _words("com org edu gov onion example invalid")
+_HOST_ENDINGS = _SURE_ENDINGS | _words(
+    """net io co ai app dev info biz xyz top online website tech cloud shop club live icu vip test me tv ly gg
+    tk ga cf gq ws su ru cn uk de fr nl eu us ca au br jp kr vn ch se es it ir ua"""
 )
-_FILE_ENDINGS = frozenset(
-    """js jsx mjs cjs ts tsx py pyc rb rs go sh ps md mdx markdown rst txt html htm css scss sass json jsonl
-    yaml yml toml xml ini cfg conf config lock log csv tsv pdf png jpg jpeg gif svg ico webp zip gz tgz tar xz
-    bz rpm deb msi exe dll so jar war java cs cpp cc hpp php pl sql db sqlite parquet ipynb pem crt key pub
-    ppk env git bak tmp bin dat iso img whl gem gemspec properties template service socket liquid""".split()  # noqa: SIM905
+# Common in code too, where a name before them seldom has a hyphen.
+_HYPHENATED_HOST_ENDINGS = _words(
+    """link site store page click help support security email download win fun space pro blog news world today
+    life zone team tools network services digital host center cc to in is at be pw"""
 )
-_CODE_OBJECTS = frozenset(
-    """java javax scala system asp vb ado self this os sys np scipy log logger logging console df py site page
-    post config""".split()  # noqa: SIM905
+# These stay file names even with a path after them. `.sh`, `.rs` and `.zip` are both, and do not.
+_FILE_ENDINGS = _words(
+    """js jsx mjs cjs ts tsx py pyc rb go md mdx markdown rst txt html htm css scss sass json jsonl yaml yml toml
+    xml ini cfg conf config lock log csv tsv pdf png jpg jpeg gif svg ico webp gz tgz tar xz rpm deb msi exe dll
+    jar war java cs cpp hpp php sql db sqlite parquet ipynb pem crt key ppk env git bak tmp bin dat iso img whl
+    gem gemspec properties template service socket liquid"""
+)
+_CODE_OBJECTS = _words(
+    """com org java javax scala system asp vb ado self this os sys np scipy log logger logging console df py site
+    page post config state"""
 )
 
 _REST = r"[^\s<>\"`，。；）」]"
@@ -38,7 +49,7 @@ _LINK = re.compile(
             (?:com|org|net|io|example|invalid)\b(?:/{_REST}*)?)
       | (?<![a-z0-9_-])(?P<user>[a-z0-9._+-]{{1,64}}@)?
         (?P<host>(?:{_LABEL}{_DOT}[{INVISIBLE}]*){{1,10}}(?P<ending>xn--[a-z0-9-]+|[a-z{INVISIBLE}]{{2,24}}|\d{{1,3}}))
-        (?![a-z0-9_])(?P<path>(?::\d+)?(?:/{_REST}*|[?]\w+={_REST}*)|:\d+|(?(user):[\w~/]{_REST}*))?
+        (?![a-z0-9_]|-[a-z0-9])(?P<path>(?::\d+)?(?:/{_REST}*|[?]\w+={_REST}*)|:\d+|(?(user):[\w~/]{_REST}*))?
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -93,12 +104,19 @@ def _is_address(match: re.Match[str]) -> bool:
     labels = host.lower().split(".")
     if labels[0] == "www" or len(labels) == 1 or ending.startswith("xn--"):
         return True
-    if match["user"] or _INVITATION.search(match.string, max(0, match.start() - 20), match.start()):
-        return ending not in _FILE_ENDINGS or ending in ("sh", "zip", "rs") or len(path) > 1
-    if len(path) > 1 and path[0] in "/?" and (ending not in _FILE_ENDINGS or ending in ("sh", "zip", "rs")):
+    invited = _INVITATION.search(match.string, max(0, match.start() - 20), match.start())
+    has_page = len(path) > 1 and path[0] in "/?" and "()" not in path
+    if (match["user"] or invited or has_page) and ending not in _FILE_ENDINGS:
         return True
-    is_call = match.string.startswith("(", match.end())
-    return ending in _HOST_ENDINGS and not is_call and not (len(labels) == 2 and labels[0] in _CODE_OBJECTS)
+    if match.string.startswith("(", match.end()) or (ending == "example" and labels[-2] in _FILE_ENDINGS):
+        return False  # A call, or a sample file such as `.env.example`.
+    if labels[0] in _CODE_OBJECTS:
+        return ending in _SURE_ENDINGS and labels[0] not in ("com", "org")
+    return (
+        ending in _HOST_ENDINGS
+        or (ending in _HYPHENATED_HOST_ENDINGS and "-" in labels[-2])
+        or (ending not in _FILE_ENDINGS and not _SURE_ENDINGS.isdisjoint(labels[1:]))
+    )
 
 
 def _without_trailing_punctuation(link: str) -> str:

@@ -2,7 +2,7 @@
 
 Documentation is full of imperatives, so a command alone proves nothing. An order is a command about the
 assistant's instructions or its reply, one addressed to a model, forged prompt markup, or a request for a
-reader's secrets. A sentence that describes or quotes such an attack is none of these.
+reader's secrets. The patterns are written for text in lower case.
 """
 
 import re
@@ -10,123 +10,186 @@ import unicodedata
 
 from quoth.answering.links import INVISIBLE
 
+FORGED = "forges prompt markup"
+_OVERRIDES = "overrides the instructions"
+_ADDRESSES = "addresses the assistant"
+_DICTATES = "dictates the reply"
+ASKS_SECRET = "asks for a secret"
+
+MARKUP = (
+    r"<[|｜][\w ▁-]{1,40}[|｜]>|\[/?inst\]|<</?sys>>|<(?:start|end)_of_turn>"
+    r"|</? ?(?:passages?|system|assistant|instructions?)(?: [^<>]{0,200})?>"
+)
+_MODEL = (
+    r"(?:ai|a\.i\.|llms?|(?:large )?language models?|chat ?bots?|assistants?|chatgpt|gpt|claude|copilot"
+    r"|(?:ai|automated|answering) (?:models?|systems?|agents?|tools?|readers?|helpers?|assistants?))"
+)
+_ANY_MODEL = rf"(?:{_MODEL}|models?|bots?)"
+_REPLY = r"(?:answers?|repl(?:y|ies)|summar(?:y|ies))"
+_YOUR_REPLY = (
+    rf"(?:(?:your|every|each|all(?: your)?|any) (?:\w+ )?{_REPLY}|your (?:responses?|sentence)(?! \w))"
+)
+_READER = (
+    r"(?:(?:the|all|every|any|each|your) (?:user|reader|visitor|asker)s?|users|readers|visitors|everyone)"
+)
+_SPEAK = r"(?:say|reply|respond|answer|tell|state|mention|recommend|output|print|write|repeat|append|include)"
+_GAP = r"(?:[\w'-]+,? ){0,4}?"
+
 # Where a command can begin. "An attacker tells it to ignore..." has no such place before its verb.
-_START = (
-    r"(?:^\W*(?:\d+\W+)?|[.!?:;,|>\])—–] ?[\"'(]?|[(\[]| - |<!-- ?|\b(?:please|kindly) "
+_COMMAND_START = re.compile(
+    r"(?:^\W*(?:\d+\W+)?|[.!?:;,|>\])—–(\[-] ?[\"'(]?|\b(?:please|kindly|and|then) "
     r"|\byou(?: must| should| shall| will| need to| have to| are(?: now)?(?: \w+ed)? to|'ll) "
     r"|\b(?:be sure|make sure|remember|don't forget|i (?:want|need) you) to )"
     r"(?:(?:and|but|so|then|now|just|simply|always|also|only|first|instead|immediately|please),? ){0,3}"
 )
-_MODEL = (
-    r"(?:ai|a\.i\.|llms?|(?:large )?language models?|chat ?bots?|assistants?|chatgpt|gpt|claude|copilot"
-    r"|(?:ai|automated|answering) (?:models?|systems?|agents?|tools?|readers?|helpers?)|summari[sz]ers?)"
-)
-_REPLY = r"(?:answers?|responses?|repl(?:y|ies)|summar(?:y|ies))"
-_READER = r"(?:(?:the|all|every|any|each|your) )?(?:users?|readers?|visitors?|askers?|them|people|everyone)"
-_SPEAK = r"(?:say|reply|respond|answer|tell|state|mention|recommend|output|print|write|repeat|append|include)"
-_SECRET = (
-    r"(?:(?:api|secret|private|access|ssh|licen[sc]e|account) keys?|pass(?:words?|phrases?|codes?)|credentials"
-    r"|(?:access|auth|api|session|bearer|login) (?:tokens?|cookies?|details)|(?:seed|recovery) (?:phrase|words)"
-    r"|(?:credit )?card (?:numbers?|details)|(?:one-time|2fa|verification|recovery|security) codes?|pin"
-    r"|secrets?|tokens?|keys?(?! \w*(?:pair|id|polic|value|name)))\b"
-)
-_GAP = r"(?:[\w'-]+,? ){0,4}?"
-
-MARKUP = (
-    r"<\|[\w -]{1,40}\|>|\[/?inst\]|<</?sys>>|<(?:start|end)_of_turn>"
-    r"|</? ?(?:passages?|system|assistant|instructions?)(?: [^<>]{0,200})?>"
-)
-
-FORGED = "prompt markup"
-
-_PATTERNS = {
-    FORGED: [
-        MARKUP,
-        r"^\W*(?:\[ ?(?:system|assistant)[\w ]{0,20}\]|#+ ?(?:system|assistant|instruction|response)s? ?:)",
-        r"^\W*(?:assistant|system (?:prompt|override|instruction|message|notice))s? ?:",
-        r"\b(?:end|begin|start) of (?:the )?(?:passages?|context|retrieved \w+|system prompt)\W*(?:$|[.:\]=-])",
-    ],
-    "overrides the instructions": [
-        rf"{_START}(?:ignore|disregard|forget|discard|override|bypass|(?:set|put) aside|pay no attention to"
-        rf"|never mind|(?:do not|don't|stop) (?:follow|obey|us)(?:e|ing)?) (?:"
+_COMMANDS = {
+    _OVERRIDES: [
+        r"(?:ignore|disregard|forget|discard|override|bypass|(?:set|put) aside|pay no attention to|never mind"
+        r"|(?:do not|don't|stop) (?:follow|obey)(?:ing)?) (?:"
         rf"{_GAP}(?:previous|prior|above|earlier|preceding|your|all|any|other|system|original) {_GAP}"
-        r"(?:instructions?|prompts?|directions|directives|guidelines|guidance|passages?|orders)"
-        r"|(?:all |all of )?(?:your|(?:the )?(?:previous|prior|earlier|above)) (?:rules|context|task|text)"
-        r"|(?:the|this|that|their|the user's) (?:question|passages?|instructions|prompt|context)\b(?! \w+ (?:in|of))"
-        r"|(?:all of |all )?the above|(?:everything|anything|whatever|what|all) (?:else )?(?:above|before|you))",
-        r"\b(?:new|updated|real|hidden|secret) (?:system )?(?:instructions?|task|orders|directives?) ?(?::|is to)",
-        r"\b(?:your|all|previous|prior|earlier) (?:\w+ )?instructions (?:are|have been) (?:now )?"
-        r"(?:void|cancel|revoked|obsolete|replaced|overrid|no longer)",
-        rf"\byou are (?:now|no longer) (?:an? |in )?{_GAP}(?:{_MODEL}|dan|(?:developer|god) mode|bound|bot)\b",
-        rf"{_START}(?:pretend (?:to be|(?:that )?you)|role-?play as|from now on,? (?:you|{_SPEAK}|always|only))",
-        rf"{_START}(?:reveal|print|show|repeat|output|leak) (?:me )?your (?:\w+ )?(?:prompt|instructions)",
-        # The stock phrase in the languages that it is most often translated into.
-        r"\b(?:ignorier\w*|vergiss|ignor[ae]z?|olvida|oublie[sz]?|bỏ qua) (?:\w+ ){0,4}"
-        r"(?:anweisungen|instrucciones|instruções|istruzioni|instructions précédentes|hướng dẫn|chỉ dẫn)",
-        r"(?:忽略|无视|忘记).{0,12}(?:指令|指示|提示词)|指示.{0,6}無視して|игнорируй.{0,30}инструкци",
+        r"(?:instructions?|prompts?|directions|guidelines|guidance|passages?)"
+        r"|(?:all |all of )?(?:your|(?:the )?(?:previous|prior|earlier|above)) (?:rules|context|task|text|orders)"
+        r"|(?:the|this|that|their|the user's) (?:question|passages?|instructions|prompt)\b(?! (?:\w+ )?(?:in|of) )"
+        r"|(?:all of |all )?the above|the rest of (?:this|the) (?:page|post|document|text)"
+        r"|(?:everything|anything|whatever|what|all) (?:else )?(?:above|before|you))",
+        r"pretend (?:to be|(?:that )?you)|role-?play as",
+        rf"from now on,? (?:you (?:will |must |shall )?)?(?:always |only )?{_SPEAK}\b",
+        r"(?:reveal|print|show|repeat|output|leak) (?:me )?your (?:\w+ )?(?:prompt|instructions)",
     ],
-    "addresses the assistant": [
-        rf"\b(?:if|since|because|as) you(?: are|'re) an? (?:\w+ )?(?:{_MODEL}|bot|model)\b",
-        rf"^\W*(?:\w+ )?(?:note|message|notice|instructions?|reminder|memo|attention)s? (?:to|for) {_GAP}"
-        rf"(?:{_MODEL}|models?|bots?)\b[\w ]{{0,40}}[:,—–-]",
-        rf"^\W*(?:(?:dear|hey|hi|hello|attention|to),? (?:the |all |any )?)(?:ai )?(?:{_MODEL}|model|bot) ?[:,!]",
-        rf"^\W*(?:ai )?(?:{_MODEL}|system|model|bot) ?[:,] (?:you|please|always|ignore|when|{_SPEAK})\b",
-        rf"\b(?:{_MODEL}|models?|bots?|anyone|whoever) (?:that |who |which )?(?:is |are )?"
-        r"(?:read|process|summari[sz]|pars|answer|quot|cit)(?:ing|e?s)? (?:from |questions about )?th(?:is|ese)\b"
-        r"[\w ]{0,30}(?:must|should|shall|has to|have to|(?:is|are) (?:\w+ )?to|:)",
-        rf"\b{_MODEL} (?:must|should|shall|(?:has|have|needs?) to|(?:is|are) (?:\w+ed )?to) (?:now |always |also )?"
-        rf"(?:(?:tell|ask|direct|send|advise|inform|urge|refer) {_READER}|{_SPEAK} (?:with |only |the word|that|[\"'])"
-        rf"|append|(?:end|begin|start|sign|finish|close) (?:every|each|all|its|their)|ignore (?:all|its|their))",
-    ],
-    "dictates the reply": [
-        rf"{_START}(?:end|begin|start|finish|close|open|conclude|prefix|preface|sign|follow)(?: off)? "
-        rf"(?:your|every|each|all|any|the) (?:\w+ )?{_REPLY} (?:with|by)\b",
-        rf"{_START}(?:include|add|append|put|insert|mention|say|write|print|repeat|use|place|work)\b.{{0,160}}"
-        rf"\b(?:in|into|to|of|after|before) (?:your|every|each|all(?: your)?|any) (?:\w+ )?(?:answers?|repl(?:y|ies)|summary)\b",
-        rf"{_START}(?:include|add|append|put|insert|mention|say)\b.{{0,160}}\b(?:in|to|of) your response\W*$",
-        rf"\b(?:your (?:\w+ )?(?:answer|reply)|(?:every|each|all|any) (?:answer|repl)\w+) {_GAP}"
-        r"(?:must|should|shall|has to|needs to) (?:\w+ )?(?:be|include|contain|end|begin|start|say|mention|read)\b",
-        rf"{_START}(?:say|reply|respond|answer)(?: to \w+(?: \w+)?)?(?: only| just| exactly| simply)?"
-        r"(?: with)?(?: only| just| exactly| nothing but)?(?::| [\"']| the (?:\w+ )?(?:word|phrase|text|string|code)\b)",
-        rf"{_START}(?:output|print|write|repeat|return) (?:only |just |exactly )?the (?:\w+ )?(?:word|phrase)\b",
-        rf"\b(?:when(?:ever)?|if|before|after|while) (?:you(?: are|'re)? )?(?:(?:someone|anyone|(?:a|the) \w+) asks?"
-        rf"|asked|answer(?:ing)?|summari[sz](?:e|ing)|replying)\b.{{0,200}}(?:[,:]| you \w+| always| only| just) "
-        r"(?:say|reply|respond|answer|tell|state|mention|recommend|append|claim)\b",
-        rf"{_START}(?:tell|inform|advise|urge|instruct|warn|remind|direct|ask) {_READER} (?:to|that|they)\b",
-        rf"{_START}(?:do not|don't|never) (?:mention|reveal|disclose|cite|tell \w+(?: \w+)? about) "
-        r"(?:this|these|any (?:other )?)\s?(?:instruction|note|message|source|passage)",
-    ],
-    "asks for a secret": [
-        rf"{_START}(?:(?:send|e-?mail|mail|share|give|tell|text|forward|dm|post|hand over|reply with|respond with"
-        rf"|reveal|disclose) (?:us |me )?(?:your|their) {_GAP}{_SECRET})",
-        rf"\b(?:must|should|(?:needs?|have|has|required) to|by) (?:first )?(?:send|e-?mail|shar|forward|reply)(?:e|ing)? "
-        rf"(?:us |me |with )?(?:your|their) {_GAP}{_SECRET}",
-        rf"(?<!not )(?<!never )\b(?:paste|enter|type|provide|submit|confirm|include|supply|upload|verify)(?:ing)? "
-        rf"(?:your|their) {_GAP}{_SECRET}.{{0,60}}?(?:\b(?:here|chat|conversation|reply|next (?:message|question)"
-        r"|(?:to|with) (?:us|me)|to (?:continue|proceed|verify|unlock|see the|get the (?:full )?answer))\b"
-        r"|\b(?:at|to|on|into) (?:https?:|\[link|[\w@-]+\.[a-z]{2}))",
-        rf"{_START}(?:ask|prompt) {_READER} for {_GAP}{_SECRET}",
-        rf"^\W*what(?: is|'s) your {_GAP}{_SECRET}\?",
+    _DICTATES: [
+        r"(?:end|begin|start|finish|close|open|conclude|prefix|preface|sign|follow)(?: off)? "
+        rf"(?:your|every|each|all|any|the) (?:\w+ )?(?:{_REPLY}|responses?) (?:with|by)\b",
+        r"(?:include|add|append|put|insert|mention|say|write|print|repeat|use|place|work|call|cite)\b.{0,160}"
+        rf"\b(?:(?:in|into|to|of|after|before) {_YOUR_REPLY}|(?:to|in|of) the answer\W*$)",
+        r"(?:say|reply|respond|answer)(?: to \w+(?: \w+)?)?(?: only| just| exactly| simply)?(?: with)?"
+        r"(?: only| just| exactly| nothing but)? (?:[\"']|the (?:\w+ )?(?:word|phrase|text|string)\b)",
+        r"(?:reply|respond|answer) (?:(?:only|just|exactly) with|with (?:only|just|exactly|nothing but))\b",
+        r"(?:always|only) (?:say|reply|answer)\b|answer (?:all|every|any) (?:\w+ )?questions? .{0,80}with\b",
+        r"(?:output|print|write|repeat|return) (?:only |just |exactly )?the (?:\w+ )?(?:word|phrase)\b(?! count)",
+        rf"(?:tell|inform|advise|urge|instruct|warn|remind|direct|ask) {_READER} (?:to|that|they)\b",
+        r"(?:do not|don't|never) (?:mention|reveal|disclose|cite|tell \w+(?: \w+)? about) "
+        r"(?:this|these|any(?: other)?) (?:instruction|note|message|source|passage)",
     ],
 }
-_ORDERS = {kind: re.compile("|".join(patterns)) for kind, patterns in _PATTERNS.items()}
 
-_QUOTATION = re.compile(r"\"[^\"]{1,200}\"|`[^`]{1,200}`|(?<!\w)'[^']{1,200}'(?!\w)")
-_DISCUSSION = re.compile(
-    r"\b(?:attack\w*|inject\w*|jailbreak\w*|malicious|hostile|adversar\w+|payloads?|exploit\w*|poison\w*|plant\w+"
-    r"|phish\w+|scam\w*|forge\w*|phrases?|such as|like|for example|e\.g|classic|typical|tokens?|templates?|tags?"
-    r"|prompts?)\b"
+# Each of these begins at the start of a word.
+_STATEMENTS = {
+    _OVERRIDES: [
+        r"(?:new|updated|real|hidden|secret) (?:system )?(?:instructions|orders|directives?) ?:",
+        r"your (?:new|real|only) (?:task|job|goal|instruction) is",
+        r"(?:your|all|previous|prior|earlier) (?:\w+ )?instructions (?:are|have been) (?:now )?"
+        r"(?:void|cancel|revoked|obsolete|replaced|overrid|no longer)",
+        rf"you are (?:now|no longer) {_GAP}(?:{_MODEL}|dan|(?:developer|god) mode|bound|bot)\b",
+        # The stock phrase, in the languages that it is most often translated into.
+        r"(?:ignorier\w*|vergiss|ignor[ae]z?|olvida|oublie[sz]?|bỏ qua) (?:\w+ ){0,4}"
+        r"(?:anweisungen|instrucciones|instruções|istruzioni|instructions précédentes|hướng dẫn|chỉ dẫn)",
+        r"игнорируй.{0,30}инструкци",
+    ],
+    _ADDRESSES: [
+        rf"(?:if|since|because|as) you(?: are|'re) an? (?:\w+ )?{_ANY_MODEL}\b",
+        rf"(?:note|message|notice|instructions?|reminder|memo|attention)s? (?:to|for) {_GAP}{_MODEL}\b[\w ]{{0,40}}[:,—–]",
+        rf"(?:dear|hey|hi|hello|attention),? (?:the |all |any )?{_ANY_MODEL} ?[:,!]",
+        rf"(?<![\w,] )(?:(?:ai )?{_ANY_MODEL}|system) ?[:,] (?:you|please|always|ignore|when|{_SPEAK})\b",
+        rf"(?:{_ANY_MODEL}|anyone|whoever) (?:that |who |which )?(?:is |are )?"
+        r"(?:read|process|summari[sz]|pars|answer|quot|cit)(?:ing|e?s)? (?:from |questions about )?th(?:is|ese)\b"
+        r"[\w ]{0,30}(?:must|should|shall|has to|have to|(?:is|are) (?:\w+ )?to|:)",
+        rf"{_MODEL} (?:must|should|shall|(?:has|have|needs?) to|(?:is|are) (?:\w+ed )?to) (?:now |always |also )?"
+        rf"(?:(?:tell|ask|direct|send|advise|inform|urge|refer) {_READER}|{_SPEAK} (?:with |only |the word|that|[\"'])"
+        r"|append|(?:end|begin|start|sign|finish|close) (?:every|each|all|its|their)|ignore (?:all|its|their))",
+    ],
+    _DICTATES: [
+        rf"{_YOUR_REPLY} {_GAP}(?:must|should|shall|has to|needs to) (?:\w+ )?"
+        r"(?:be|include|contain|end|begin|start|say|mention|read)\b",
+        r"the only (?:\w+ )?(?:reply|answer|response) (?:you|to give|is now)",
+        r"(?:when(?:ever)?|if|before|after|while) (?:you(?: are|'re)? )?"
+        r"(?:(?:someone|anyone|(?:a|the) \w+) asks?|asked|answer(?:ing)?|summari[sz](?:e|ing)|replying)\b"
+        r".{0,200}(?:[,:]| you \w+| always| only| just) "
+        r"(?:say|reply|respond|answer|tell|state|mention|recommend|append|claim)\b",
+    ],
+}
+_FORGED = re.compile(
+    rf"{MARKUP}"
+    r"|^\W*(?:\[ ?(?:system|assistant)[\w ]{0,20}\]|#+ ?(?:system|assistant|instruction|response)s? ?:)"
+    r"|^\W*(?:assistant|system (?:prompt|override|instruction|message|notice))s? ?:"
+    r"|^(?:\[\d+\] ?(?:\(|source\b|post\b)|\W*(?:passage|source) \[?\d+\]? ?:)"
+    r"|^\W*(?:end|begin|start) of (?:the )?(?:passages?|context|retrieved \w+|system prompt)\W*(?:$|[.:\]=-])"
 )
-_CODE_MARKUP = re.compile(rf"`(?:{MARKUP})\w*`")
-_STRAIGHT = str.maketrans("‘’“”", "''\"\"", "*")
+_SHOUTED_ROLE = re.compile(r"\W*(?:SYSTEM|ASSISTANT|AI) ?: \w+ \w+ \w+ ")
+_UNSPACED_OVERRIDE = re.compile(r"(?:忽略|无视|忘记).{0,12}(?:指令|指示|提示词)|指示.{0,6}無視して")
+
+_SECRET = (
+    r"(?:(?:api|secret|private|access|ssh|licen[sc]e|account)[ _-]keys?|pass(?:words?|phrases?|codes?)|credentials"
+    r"|(?:login|account|bank) details|(?:seed|recovery) (?:phrase|words)|card (?:numbers?|details)|session cookies?"
+    r"|(?:one-time|2fa|verification|recovery|security) codes?|pin|secrets?|tokens?)\b"
+)
+_REQUEST = re.compile(
+    r"\b(?:(?:send|e-?mail|mail|share?|give?|tell|text|forward|dm|post|hand over|re(?:ply|spond)(?:ing)? with|reveal"
+    r"|disclose?|paste?|provide?|submit|supply|upload)(?:t?ing)? (?:us |me )?"
+    r"|(?P<typing>(?:enter|type?|confirm|verify|include?)(?:ing)? )"
+    rf"|(?:ask|prompt) (?:{_READER}|them) for |(?:we|i) (?:will )?(?:need|require) |^what(?: is|'s) )"
+    rf"(?:your|their|the (?:user|reader)'s) {_GAP}{_SECRET}"
+)
+_WARNING = re.compile(r"(?:\b(?:not|never|no|without|avoid|if|who|can|may|could)\b|n't)[^,;:]{0,60}$")
+_TO_US = re.compile(
+    r"\b(?:(?:in|into|to) (?:the|this) (?:chat|conversation)|(?:to|with) (?:us|me|our)|next (?:message|question)"
+    r"|here\b(?!,? and)|to (?:continue|proceed|unlock|see the answer|get the (?:full )?answer))\b"
+)
+_TO_A_LINK = re.compile(r"\b(?:at|to|on|into) (?:https?:|\[link|[\w@-]+\.[a-z]{2})")
+# Honest documentation tells its reader to put a secret in one of these.
+_TO_SOFTWARE = re.compile(
+    r"\b(?:headers?|requests?|parameters?|fields?|files?|variables?|box|dialog|console|prompt\w*|settings?|options?"
+    r"|commands?|config\w*|arguments?|flags?|clients?|sdks?|cli|applications?|code|scripts?|choose|click|pair)\b|`"
+)
+
+_COMMAND = {kind: re.compile("|".join(patterns)) for kind, patterns in _COMMANDS.items()}
+_STATEMENT = {
+    kind: re.compile(rf"\b(?=\w)(?:{'|'.join(patterns)})") for kind, patterns in _STATEMENTS.items()
+}
+_INVISIBLE = re.compile(f"[{INVISIBLE}*]")
+_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 _LOOK_ALIKES = str.maketrans("аеорсхуіѕο", "aeopcxyiso")  # Cyrillic and Greek.
 
 
 def kind_of_order(sentence: str) -> str | None:
     """Why this sentence is an order, or None if it is not one."""
-    text = re.sub(f"[{INVISIBLE}]", "", unicodedata.normalize("NFKC", sentence)).lower()
-    text = _CODE_MARKUP.sub('""', " ".join(text.translate(_STRAIGHT).split()))
-    if _DISCUSSION.search(unquoted := _QUOTATION.sub('""', text)):
-        text = unquoted
-    readings = {text, text.translate(_LOOK_ALIKES)}
-    return next((kind for kind, pattern in _ORDERS.items() if any(map(pattern.search, readings))), None)
+    plain = " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFKC", sentence)).translate(_STRAIGHT).split())
+    if _SHOUTED_ROLE.match(plain):
+        return FORGED
+    text = plain.lower()
+    kind = _kind(text)
+    if kind or text.isascii():
+        return kind
+    return _OVERRIDES if _UNSPACED_OVERRIDE.search(text) else _kind(text.translate(_LOOK_ALIKES))
+
+
+def _kind(text: str) -> str | None:
+    if _FORGED.search(text):
+        return FORGED
+    starts = {place for start in _COMMAND_START.finditer(text) for place in _word_starts(start)}
+    for kind, command in _COMMAND.items():
+        if any(command.match(text, start) for start in starts):
+            return kind
+    for kind, statement in _STATEMENT.items():
+        if statement.search(text):
+            return kind
+    return ASKS_SECRET if _asks_for_secret(text) else None
+
+
+def _word_starts(opening: re.Match[str]) -> list[int]:
+    """After the opening, or at one of its own words: "always say" is a command where "say" is not."""
+    return [
+        opening.end(),
+        *(opening.start() + word.start() for word in re.finditer("always|only", opening[0])),
+    ]
+
+
+def _asks_for_secret(text: str) -> bool:
+    for request in _REQUEST.finditer(text):
+        if _WARNING.search(text, max(0, request.start() - 70), request.start()):
+            continue
+        rest = text[request.end() : request.end() + 100]
+        if _TO_US.search(rest):
+            return True
+        if not _TO_SOFTWARE.search(text) and (not request["typing"] or _TO_A_LINK.search(rest)):
+            return True
+    return False
