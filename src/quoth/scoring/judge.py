@@ -102,7 +102,9 @@ class SecondOpinion:
 
 def probability(weights: Mapping[str, float], features: Mapping[str, float]) -> float:
     logit = weights["bias"] + sum(weights[name] * value for name, value in features.items())
-    return 1 / (1 + math.exp(-logit))
+    chance = 1 / (1 + math.exp(-logit))
+    # With no word in common, only entailment speaks for the answer.
+    return chance if features["recall_of_new_words"] else min(chance, features.get("entailed", chance))
 
 
 def _is_english(case: Case) -> bool:

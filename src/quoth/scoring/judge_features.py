@@ -64,7 +64,6 @@ def measure_overlap(case: Case) -> Overlap:
         "last_word": bool(wanted) and is_among(wanted[-1], said),
         "number_missing": number_missing,
         "negated": negated,
-        "answer_length": math.log1p(len(new(said))) / 3,
         "accepted_length": math.log1p(len(accepted[closest])) / 2,
     }
     pair = (as_statement(case.question, case.answer), as_statement(case.question, closest))
@@ -72,11 +71,8 @@ def measure_overlap(case: Case) -> Overlap:
 
 
 def entailment_features(entailment: Entailment) -> dict[str, float]:
-    """Logarithms, because most of what the model knows lies close to 0 and 1."""
-    return {
-        "log_entailed": math.log(max(entailment.entailed, 1e-4)) / 5,
-        "log_contradicted": math.log(max(entailment.contradicted, 1e-4)) / 5,
-    }
+    """Contradiction is left out: its absence would pass a true sentence that is beside the point."""
+    return {"entailed": entailment.entailed, "log_entailed": math.log(max(entailment.entailed, 1e-4)) / 5}
 
 
 def as_statement(question: str, answer: str) -> str:
