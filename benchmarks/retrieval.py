@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from quoth.workspace.retrieval import build_retriever
 
 from quoth.records.memo import Memo
 from quoth.records.questions import Question
@@ -19,6 +18,7 @@ from quoth.search.retriever import Retriever
 from quoth.text.question_file import read_questions
 from quoth.workspace import paths
 from quoth.workspace.params import load_params, with_changes
+from quoth.workspace.retrieval import build_retriever
 from quoth.workspace.root import memo_path
 
 TOP = 4

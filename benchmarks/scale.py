@@ -20,7 +20,6 @@ from typing import Any
 
 import click
 import numpy as np
-from quoth.workspace.retrieval import build_retriever
 
 from quoth.models.interfaces import Vectors
 from quoth.models.load import load_embedder
@@ -33,6 +32,7 @@ from quoth.search.retriever import Retriever
 from quoth.text.question_file import read_questions
 from quoth.workspace import paths
 from quoth.workspace.params import Params, load_params, with_changes
+from quoth.workspace.retrieval import build_retriever
 
 TOP = 20
 MIX = 0.5  # How far a copy's vector moves towards another. Its cosine to the original is then about 0.9.

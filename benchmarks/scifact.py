@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 import ir_measures
-from quoth.workspace.retrieval import build_retriever
 
 from quoth.corpus.chunker import chunk_post
 from quoth.models.load import load_embedder
@@ -22,6 +21,7 @@ from quoth.search.dense import top_rows
 from quoth.search.lexical import LexicalIndex
 from quoth.search.postings import Postings
 from quoth.workspace.params import Params
+from quoth.workspace.retrieval import build_retriever
 from quoth.workspace.root import memo_path
 
 Run = dict[str, dict[str, float]]

@@ -14,7 +14,12 @@ STAGE = Stage(name="bm25", inputs=(paths.CHUNKS,), params=("bm25.analyzer",), ou
 def main() -> None:
     """Index each chunk's terms for BM25."""
     with run_stage(STAGE) as run:
-        build_lexical(run.input(paths.CHUNKS), run.output(paths.BM25), run.params.bm25.analyzer)
+        build_lexical(
+            run.input(paths.CHUNKS),
+            run.output(paths.BM25),
+            run.params.bm25.analyzer,
+            run.previous(paths.BM25),
+        )
 
 
 if __name__ == "__main__":

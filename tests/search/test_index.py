@@ -55,6 +55,15 @@ def test_several_processes_build_the_same_files(tmp_path, monkeypatch):
     assert files(tmp_path / "parallel") == files(tmp_path / "bm25")
 
 
+def test_only_changed_shards_are_counted_again(tmp_path):
+    build_index(tmp_path / "before", SITE)
+    build_index(tmp_path / "after", [replace(SITE[0], text="An alder."), *SITE[1:-1]])
+    chunks, previous = tmp_path / "after/chunks", tmp_path / "before/bm25"
+    assert build_lexical.build_lexical(chunks, tmp_path / "reused", "technical", previous) == 1
+    assert files(tmp_path / "reused") == files(tmp_path / "after/bm25")
+    assert build_lexical.build_lexical(chunks, tmp_path / "plain", "plain", previous) == 3
+
+
 def test_plain_pyarrow_reads_the_vectors(tmp_path):
     build_index(tmp_path, SITE)
     rows = [
@@ -130,3 +139,5 @@ def test_a_missing_or_cut_file_gives_the_fix(tmp_path, pattern, kept_share):
         file.write_bytes(whole[: int(len(whole) * kept_share)])
     with pytest.raises(QuothError, match="quoth build"):
         open_built(tmp_path)
+    build_index(tmp_path / "again", SITE, DenseParams(approximate_above=0), previous=tmp_path / "vectors")
+    assert len(open_built(tmp_path / "again")) == len(SITE)

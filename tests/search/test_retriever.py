@@ -37,7 +37,7 @@ def test_the_question_finds_its_post(question, post, rerank):
     assert posts_found(retriever_of(SITE, rerank=rerank), question)[0] == post
 
 
-@pytest.mark.parametrize("question", ["surviving winters", "a hover", "x.sourdogh", "money"])
+@pytest.mark.parametrize("question", ["surviving winters", "a hover", "x.sourdogh", "money", "It doesn't"])
 def test_inflections_identifiers_and_other_words_are_not_corrected(question):
     assert retriever_of(SITE).search(question, trace=True).trace["searched_for"] == question
 

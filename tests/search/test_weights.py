@@ -4,7 +4,10 @@ from support.search_helpers import chunk, posts_found, retriever_of
 QUESTION = "Which Ruby version do I need?"
 OLD = "You need Ruby version 1.9 for this."
 CURRENT = [
-    chunk("docs/install.md", "Before installing, you need Ruby version 3.1 or later, with its headers."),
+    chunk(
+        "docs/install.md",
+        "Before installing on any of the supported systems, you need Ruby version 3.1 or later, with headers.",
+    ),
     chunk("docs/themes.md", "Themes are gems that hold layouts."),
     chunk("docs/pages.md", "Pages are the most basic building block."),
     chunk("_posts/party.md", "Join our meetup.", date="2025-01-01"),

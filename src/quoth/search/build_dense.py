@@ -9,15 +9,16 @@ from pathlib import Path
 import numpy as np
 import pyarrow.parquet as pq
 
+from quoth.errors import QuothError
 from quoth.models.hardware import cores
 from quoth.models.interfaces import Embedder
 from quoth.records.memo import Memo
 from quoth.records.progress import progress
 from quoth.records.shards import read_chunk_shard, shard_files
 from quoth.search.embedding import ChunkEmbedder
-from quoth.search.manifest import fingerprint, write_manifest
+from quoth.search.manifest import UNREADABLE, fingerprint, write_manifest
 from quoth.search.params import DenseParams
-from quoth.search.vector_files import vectors_by_key, write_vectors
+from quoth.search.vector_files import open_vectors, vectors_by_key, write_vectors
 
 
 def build_dense(
@@ -72,7 +73,15 @@ def _build_graph(shard: str, output: Path, previous: Path | None) -> None:
     from quoth.search.graph import write_graph
 
     matrix, graph = f"{shard}.npy", f"{shard}.usearch"
-    if previous and (previous / graph).exists() and filecmp.cmp(previous / matrix, output / matrix, False):
+    if previous and _holds_graph_of(previous, shard, output / matrix):
         shutil.copyfile(previous / graph, output / graph)
     else:
         write_graph(output / graph, np.load(output / matrix))
+
+
+def _holds_graph_of(folder: Path, shard: str, matrix: Path) -> bool:
+    try:
+        open_vectors(folder, shard, graph_breadth=1)
+        return filecmp.cmp(folder / matrix.name, matrix, shallow=False)
+    except (QuothError, *UNREADABLE):
+        return False

@@ -5,11 +5,12 @@ import numpy as np
 from quoth.search.engines import Scores
 
 _RANK_CONSTANT = 60
+_LEAST_SPREAD = 0.01  # Cosines closer together than this say nothing, and must not be magnified.
 
 
 def fuse_scores(bm25: Scores, cosines: Scores, bm25_share: float) -> Scores:
     """A weighted sum of standard scores, so a search that has a clear winner is heard."""
-    return bm25_share * _standard(bm25) + (1 - bm25_share) * _standard(cosines)
+    return bm25_share * _standard(bm25) + (1 - bm25_share) * _standard(cosines, _LEAST_SPREAD)
 
 
 def fuse_ranks(bm25: Scores, cosines: Scores, bm25_share: float) -> Scores:
@@ -21,8 +22,8 @@ def fuse_ranks(bm25: Scores, cosines: Scores, bm25_share: float) -> Scores:
 FUSIONS = {"score": fuse_scores, "rank": fuse_ranks}
 
 
-def _standard(scores: Scores) -> Scores:
-    return (scores - scores.mean()) / max(float(scores.std()), 1e-6)
+def _standard(scores: Scores, least_spread: float = 1e-6) -> Scores:
+    return (scores - scores.mean()) / max(float(scores.std()), least_spread)
 
 
 def _reciprocal_ranks(scores: Scores) -> Scores:

@@ -19,7 +19,7 @@ from quoth.records.shards import shard_files
 from quoth.search.dense import DenseIndex, VectorShard
 from quoth.search.embedding import ChunkEmbedder
 from quoth.search.lexical import LexicalIndex
-from quoth.search.manifest import REBUILD, fingerprint, read_manifest
+from quoth.search.manifest import REBUILD, UNREADABLE, fingerprint, read_manifest
 from quoth.search.params import Bm25Params, DenseParams
 from quoth.search.postings import Postings
 from quoth.search.vector_files import open_vectors
@@ -92,7 +92,7 @@ def open_index(build: Path, bm25: Bm25Params, dense: DenseParams, embedder: Embe
     try:
         postings = [Postings.open(terms, shard) for shard in shards]
         vector_shards = [open_vectors(vectors, shard, breadth) for shard in shards]
-    except (OSError, ValueError, EOFError, RuntimeError) as error:
+    except UNREADABLE as error:
         raise QuothError(f"{build} has a missing or damaged file ({error}). {REBUILD}.") from None
     return Index(
         digest(of_vectors, of_terms),

@@ -10,6 +10,8 @@ from quoth.records.files import read_json, write_json
 
 _NAME = "index.json"
 _FORMAT = 1
+# What NumPy, Arrow and USearch raise for a missing or cut file.
+UNREADABLE = (OSError, ValueError, EOFError, RuntimeError)
 REBUILD = "Run `quoth build embed bm25`"
 
 

@@ -41,14 +41,14 @@ class RetrieveParams(ParamSection):
 
     section: ClassVar[str] = "retrieve"
 
-    candidates: int = Field(20, ge=1, le=1000, description="Chunks that the reranker reads.")
+    candidates: int = Field(16, ge=1, le=1000, description="Chunks that the reranker reads.")
     fusion: Literal["score", "rank"] = Field(
         "score", description="score: a weighted sum of standard scores. rank: reciprocal rank fusion."
     )
     bm25_share: float = Field(0.5, ge=0, le=1, description="BM25's share of the fusion; the rest is dense.")
     rerank_header: bool = Field(True, description="Show the reranker each chunk's title and heading.")
     fusion_weight: float = Field(
-        1.0, ge=0, le=100, description="How much of the fused score is added to the reranker's."
+        0.5, ge=0, le=100, description="How much of the fused score is added to the reranker's."
     )
     fix_typos: bool = Field(True, description="Read an unknown word as the site's word one slip away.")
     duplicate_overlap: float | None = Field(

@@ -4,13 +4,15 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from quoth.search.dense import top_rows
 from quoth.search.lexical import LexicalIndex
 from quoth.search.spelling import SHORTEST_TYPO
 from quoth.text.language import detect_language
 
 # Whole words only: part of an identifier is not a typo.
-_WORD = re.compile(rf"(?<![\w./-])[^\W\d_]{{{SHORTEST_TYPO},24}}(?![\w/-]|\.\w)")
-_MOST_TYPOS = 3
+_WORD = re.compile(rf"(?<![\w./-])[^\W\d_]{{{SHORTEST_TYPO},24}}(?![\w/-]|\.\w|['’]t)")
+_MOST_TYPOS = 4
+_CHUNKS_THAT_CONFIRM = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,29 +26,33 @@ def read_query(question: str, lexical: LexicalIndex, fix_typos: bool) -> Query:
     text = unicodedata.normalize("NFC", question.encode(errors="replace").decode())
     if text.isupper() and " " in text.strip():
         text = text.capitalize()  # Cased models read capitals as other words.
-    if not text.isascii() and _is_foreign(text, lexical.languages):
-        return Query(text, lexical.terms(_names_and_numbers(text)))
-    if fix_typos:
-        text = _without_typos(text, lexical)
+    language = detect_language(text, default=lexical.languages[0] if lexical.languages else "en")
+    if language in lexical.languages:
+        text = _without_typos(text, lexical) if fix_typos else text
+    elif language == "vi":
+        # Only names and numbers can match, and syllables without their accents would pass for words.
+        return Query(
+            text, lexical.terms(" ".join(word for word in re.findall(r"[\w.-]+", text) if word.isascii()))
+        )
     return Query(text, lexical.terms(text))
 
 
-def _is_foreign(text: str, languages: list[str]) -> bool:
-    return bool(languages) and detect_language(text, default=languages[0]) not in languages
-
-
-def _names_and_numbers(text: str) -> str:
-    """The words that may survive translation. The others would match only by accident."""
-    return text
-
-
 def _without_typos(text: str, lexical: LexicalIndex) -> str:
-    fixes: dict[str, str] = {}
-    for word in dict.fromkeys(_WORD.findall(text)):
-        terms = lexical.terms(word)
-        unknown = terms and not any(map(lexical.frequency, terms))
-        if unknown and (fix := lexical.speller.correct(word.lower())):
-            fixes[word] = fix.capitalize() if word.istitle() else fix
-            if len(fixes) == _MOST_TYPOS:
-                break
-    return _WORD.sub(lambda match: fixes.get(match[0], match[0]), text)
+    unknown = [word for word in dict.fromkeys(_WORD.findall(text)) if _is_unknown(word.lower(), lexical)]
+    fixes = {word: fix for word in unknown[:_MOST_TYPOS] if (fix := lexical.speller.correct(word.lower()))}
+    if not fixes:
+        return text
+    rest = lexical.scores(lexical.terms(text))
+    kept = {}
+    for word, fix in fixes.items():
+        # A real word that the site lacks is often one slip from another ("debuted", "debated"). So unless
+        # two letters were merely swapped, the correction must be in a chunk that then matches best.
+        added = lexical.scores(lexical.terms(fix))
+        if sorted(word.lower()) == sorted(fix) or added[top_rows(rest + added, _CHUNKS_THAT_CONFIRM)].any():
+            kept[word] = fix.capitalize() if word[0].isupper() else fix
+    return _WORD.sub(lambda match: kept.get(match[0], match[0]), text)
+
+
+def _is_unknown(word: str, lexical: LexicalIndex) -> bool:
+    terms = lexical.terms(word)
+    return bool(terms) and word != "cannot" and not any(map(lexical.frequency, terms))

@@ -15,6 +15,7 @@ from quoth.models.interfaces import Vectors
 from quoth.records.parquet import read_table, write_table
 from quoth.records.posts import Chunk
 from quoth.search.dense import VectorShard
+from quoth.search.manifest import UNREADABLE
 
 
 def write_vectors(
@@ -54,7 +55,7 @@ def vectors_by_key(folder: Path, shard: str) -> dict[str, Vectors]:
     try:
         old = open_vectors(folder, shard)
         keys = read_table(folder / f"{shard}.parquet", ["key"])["key"].to_pylist()
-    except (QuothError, OSError, ValueError, EOFError):
+    except (QuothError, *UNREADABLE):
         return {}
     return {
         keys[start]: old.vectors[start:end] for start, end in zip(old.starts, old.starts[1:], strict=False)
