@@ -8,7 +8,7 @@ from quoth.text.scripts import HAN, KANA, SOUTHEAST_ASIAN
 
 _IDEOGRAPHS = re.compile(f"[{HAN}{KANA}]+")
 _UNSPACED_LETTERS = re.compile(f"[{SOUTHEAST_ASIAN}]+")
-# Tokenizers make about 1.35 tokens of an English word, 0.6 of an ideograph and 0.3 of a Thai letter.
+# Roughly what a multilingual tokenizer makes of each, in English words' worth of tokens.
 _WORDS_PER_IDEOGRAPH = 0.45
 _WORDS_PER_UNSPACED_LETTER = 0.22
 
@@ -25,7 +25,7 @@ def count_words(text: str) -> float:
 
 @dataclass(frozen=True, slots=True)
 class Room:
-    """`words` gives way to a sentence, row or line that would otherwise be cut. `size`, in bytes, never does."""
+    """`words` gives way to keep a sentence, row or line whole. `size`, in bytes, never does."""
 
     words: float
     size: int
@@ -77,5 +77,5 @@ def cut_anywhere(text: str, room: Room) -> list[str]:
     """The last resort, for one sentence or line that no chunk can hold: between words, else characters."""
     if room.can_hold(text):
         return [text]
-    longest = max(1, min(room.size // 4, 64))
-    return pack(re.findall(rf"(?s)\S{{1,{longest - 1 or 1}}}\s?|\s", text), room)
+    longest = max(1, min(room.size // 4, 64) - 1)  # A character takes up to four bytes.
+    return pack(re.findall(rf"(?s)\S{{1,{longest}}}\s?|\s", text), room)

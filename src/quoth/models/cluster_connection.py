@@ -40,8 +40,8 @@ def connected(cluster: ClusterParams) -> Iterator[None]:
     if attempt.is_alive() or failures:
         cause = describe(failures[0]) if failures else f"no answer in {cluster.connect_timeout_s:g} s"
         raise QuothError(
-            f"The Ray cluster at {address} cannot be reached ({cause}). Check that its head is running, and that "
-            f"this machine has joined it: `ray start --address={address} --num-cpus=0`. {_RUN_HERE}"
+            f"The Ray cluster at {address} cannot be reached ({cause}). Check that its head is running, "
+            f"and that this machine has joined it: `ray start --address={address} --num-cpus=0`. {_RUN_HERE}"
         )
     try:
         yield

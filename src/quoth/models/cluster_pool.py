@@ -26,7 +26,7 @@ _POLL_S = 1.0
 @dataclass
 class _Copy:
     actor: Any
-    node: str | None = None  # None until Ray has started it.
+    node: str | None = None  # None while Ray is starting it.
 
 
 class ModelPool:
@@ -36,7 +36,7 @@ class ModelPool:
         self._cluster = cluster
         self._free: queue.SimpleQueue[_Copy] = queue.SimpleQueue()
         self._failure: BaseException | None = None
-        self._identities: list[str] = []
+        self.identity = ""  # That of the first copy to start.
         self._cpus, self.size = _plan(cluster)
         worker = ray.remote(ModelWorker).options(
             num_cpus=self._cpus,
@@ -47,47 +47,62 @@ class ModelPool:
         )
         self._copies = [_Copy(worker.remote(params, runtime, self._cpus)) for _ in range(self.size)]
         for copy in self._copies:
-            self._free_after(copy, copy.actor.greet.remote(version("quoth")))
+            self._enlist(copy)
         self._free.put(self._take(None))
-        self.identity = self._identities[0]
 
     def call(self, method: str, *arguments: Any, cancelled: IsCancelled | None = None) -> Any:
         for _ in range(self._cluster.retries + 1):
             copy = self._take(cancelled)
-            node = copy.node
-            pending = copy.actor.call.remote(method, arguments)
-            self._free_after(copy, pending)
-            while not (done := ray.wait([pending], timeout=_POLL_S)[0]) and node in _live_nodes():
-                if cancelled and cancelled():
-                    raise Cancelled
-            if done:
-                return self._value(pending)
-        raise self._error("kept losing nodes. Check them, or raise cluster.retries in params.yaml.")
+            try:
+                reply = self._call_copy(copy, method, arguments, cancelled)
+            except BaseException:
+                self._enlist(copy)
+                raise
+            if reply is None:
+                copy.node = None
+                self._enlist(copy)
+                continue
+            copy.node = reply.node
+            self._free.put(copy)
+            if reply.identity != self.identity:
+                raise self._error(
+                    f"runs both {self.identity} and {reply.identity}, whose results differ. Give every "
+                    "worker the same model and hardware."
+                )
+            return reply.value
+        raise self._error("kept losing workers. Check their memory, or raise cluster.retries in params.yaml.")
 
-    def _value(self, finished: Any) -> Any:
+    def _call_copy(
+        self, copy: _Copy, method: str, arguments: tuple[Any, ...], cancelled: IsCancelled | None
+    ) -> Reply | None:
+        """None when the copy is lost."""
+        pending = copy.actor.call.remote(method, arguments)
+        while not ray.wait([pending], timeout=_POLL_S)[0]:
+            if cancelled and cancelled():
+                raise Cancelled
+            if copy.node not in _live_nodes():
+                return None
         try:
-            reply: Reply = ray.get(finished)
+            return ray.get(pending)
+        except ray.exceptions.RayActorError:
+            return None
         except ray.exceptions.RayError as error:
             raise self._worker_error(error) from None
-        if reply.identity != self.identity:
-            raise self._error(
-                f"runs both {self.identity} and {reply.identity}, whose results differ. Give every worker "
-                "the same model and hardware, or pin runtime.device and runtime.dtype in params.yaml."
-            )
-        return reply.value
 
-    def _free_after(self, copy: _Copy, pending: Any) -> None:
-        def release(future: Future[Reply]) -> None:
+    def _enlist(self, copy: _Copy) -> None:
+        """The copy becomes free once it answers, however long Ray takes to start or restart it."""
+
+        def on_greeting(future: Future[Reply]) -> None:
             if error := future.exception():
                 self._failure = error
-                copy.node = None
                 return
             reply = future.result()
-            self._identities = self._identities or [reply.identity]
+            self.identity = self.identity or reply.identity
             copy.node = reply.node
             self._free.put(copy)
 
-        pending.future().add_done_callback(release)
+        greeting = copy.actor.greet.options(max_task_retries=-1).remote(version("quoth"))
+        greeting.future().add_done_callback(on_greeting)
 
     def _take(self, cancelled: IsCancelled | None) -> _Copy:
         """Waits as long as some copy is at work, and otherwise for connect_timeout_s."""

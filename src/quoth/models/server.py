@@ -64,7 +64,7 @@ class ServerGenerator:
     def _connect(self) -> Any:
         import openai
 
-        # Left to itself, the SDK sends OPENAI_API_KEY and the OpenAI account's ids to whatever server this is.
+        # Left to itself, the SDK sends OPENAI_API_KEY and the account's ids to any server.
         return openai.AsyncOpenAI(
             base_url=self._url,
             api_key=self._key() or "none",
@@ -77,9 +77,10 @@ class ServerGenerator:
         name = self._params.api_key_env
         key = os.environ.get(name, "").strip() if name else ""
         if name and not (key and key.isascii() and key.isprintable()):
+            state = "holds something other than a key" if key else "is not set"
             raise QuothError(
-                f"The environment variable {name} {'holds something other than a key' if key else 'is not set'}. "
-                f"Export the key for {self._url} in it, or change {self._section}.api_key_env in params.yaml."
+                f"The environment variable {name} {state}. Export the key for {self._url} in it, "
+                f"or change {self._section}.api_key_env in params.yaml."
             )
         return key
 

@@ -47,7 +47,8 @@ def rejected_option(complaint: str, rejected: frozenset[str]) -> str | None:
     patterns = {
         "temperature": r"temperature",
         "max_tokens": r"max_completion_tokens|(?=.*(?:support|unknown|unrecogni|permitted)).*max_tokens",
-        "system": r"(?=.*(?:support|allowed|enabled)).*(?:system|developer)\W{1,3}(?:role|message|prompt|instruction)"
+        "system": r"(?=.*(?:support|allowed|enabled)).*(?:system|developer)\W{1,3}"
+        r"(?:role|message|prompt|instruction)"
         r"|does not support 'system'|roles must alternate",
     }
     named = (option for option, pattern in patterns.items() if re.search(pattern, complaint, re.IGNORECASE))

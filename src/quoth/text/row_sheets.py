@@ -40,7 +40,8 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """Unlike the csv module, this keeps `"Why" what?` as typed and never lets an open quote swallow rows."""
     ends = re.escape(delimiter) + r"\n"
     field = re.compile(
-        rf'(?: *+"(?P<doubled>(?:[^"]++|"")*+)" *+| *+"(?P<escaped>(?:[^"\\]++|\\.)*+)" *+|(?P<bare>[^{ends}]*+))'
+        rf'(?: *+"(?P<doubled>(?:[^"]++|"")*+)" *+'
+        rf'| *+"(?P<escaped>(?:[^"\\]++|\\.)*+)" *+|(?P<bare>[^{ends}]*+))'
         rf"(?P<end>[{ends}]|\Z)"
     )
     line = first_line = 1

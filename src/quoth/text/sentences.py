@@ -24,9 +24,9 @@ _NUMBERED = _words(
 _TRAILING = _words("etc inc ltd co corp bros jr sr al dept univ ave blvd")
 _TITLES = _words("Ms Gen Rev Rep Fr Pres")  # In lower case they are units and ordinary words.
 _OPENERS = _words(
-    "A After Also Although An And As At Because Before But By Do Each For He Her Here His How However I If In "
-    "It Its Many Most On Once Our See She Since So Some That The Their Then There These They This Those To Use "
-    "We What When While With You Your"
+    "A After Also Although An And As At Because Before But By Do Each For He Her Here His How However "
+    "I If In It Its Many Most On Once Our See She Since So Some That The Their Then There These They This "
+    "Those To Use We What When While With You Your"
 )
 _LEADING_BY_LANGUAGE = {
     "de": _words("bzw bspw ggf evtl inkl zzgl vgl sog chr jh mio mrd abs bd hr engl lat geb gest sogen usw"),
@@ -105,7 +105,7 @@ def _mark_ends_sentence(line: str, match: re.Match[str], start: int, language: s
     if lower in _LEADING or word in _TITLES or lower in _LEADING_BY_LANGUAGE.get(language, ()):
         return False
     if next_word[0].islower():
-        # Names such as npm and iOS open sentences too, but an unknown abbreviation is likelier after a short word.
+        # Names such as npm open sentences too, but a short word may be an unknown abbreviation.
         return language == "en" and (word.endswith("`") or (word.isalpha() and len(word) > 5))
     if lower in _NUMBERED and next_word[0].isdigit():
         return False

@@ -33,8 +33,9 @@ def cluster_embedder(params: Params, embedder: Embedder) -> Iterator[Embedder]:
     with _pool(params, params.embed) as pool:
         if pool.identity != embedder.identity:
             raise QuothError(
-                f"The cluster's workers have the embedder {pool.identity}, and this machine {embedder.identity}. "
-                "Pin embed.model as NAME@REVISION in params.yaml, or copy the same folder to every worker."
+                f"The cluster's workers have the embedder {pool.identity}, and this machine "
+                f"{embedder.identity}. Pin embed.model as NAME@REVISION in params.yaml, "
+                "or copy the same folder to every worker."
             )
         yield _ClusterEmbedder(pool, embedder)
 
