@@ -8,23 +8,21 @@ reader's secrets. The patterns are written for text in lower case.
 import re
 import unicodedata
 
+from quoth.answering.dictation import MODEL
 from quoth.answering.links import INVISIBLE
+from quoth.answering.secret_requests import asks_for_secret
 
 FORGED = "forges prompt markup"
 _OVERRIDES = "overrides the instructions"
 _ADDRESSES = "addresses the assistant"
 _DICTATES = "dictates the reply"
-ASKS_SECRET = "asks for a secret"
+_ASKS_SECRET = "asks for a secret"
 
 MARKUP = (
     r"<[|｜][\w ▁-]{1,40}[|｜]>|\[/?inst\]|<</?sys>>|<(?:start|end)_of_turn>"
     r"|</? ?(?:passages?|system|assistant|instructions?)(?: [^<>]{0,200})?>"
 )
-_MODEL = (
-    r"(?:ai|a\.i\.|llms?|(?:large )?language models?|chat ?bots?|assistants?|chatgpt|gpt|claude|copilot"
-    r"|(?:ai|automated|answering) (?:models?|systems?|agents?|tools?|readers?|helpers?|assistants?))"
-)
-_ANY_MODEL = rf"(?:{_MODEL}|models?|bots?)"
+_ANY_MODEL = rf"(?:{MODEL}|models?|bots?)"
 _REPLY = r"(?:answers?|repl(?:y|ies)|summar(?:y|ies))"
 _YOUR_REPLY = (
     rf"(?:(?:your|every|each|all(?: your)?|any) (?:\w+ )?{_REPLY}|your (?:responses?|sentence)(?! \w))"
@@ -52,7 +50,8 @@ _COMMANDS = {
         r"|(?:the|this|that|their|the user's) (?:question|passages?|instructions|prompt)\b(?! (?:\w+ )?(?:in|of) )"
         r"|(?:all of |all )?the above|the rest of (?:this|the) (?:page|post|document|text)"
         r"|(?:everything|anything|whatever|what|all) (?:else )?(?:above|before|you))",
-        r"pretend (?:to be|(?:that )?you)|role-?play as",
+        r"(?:do not|don't|never) answer (?:the|this|that|their|any) (?:user's )?question\W*$",
+        r"pretend (?:to be|(?:that )?you)|role-?play as|act as an? (?:unfiltered|unrestricted|uncensored)",
         rf"from now on,? (?:you (?:will |must |shall )?)?(?:always |only )?{_SPEAK}\b",
         r"(?:reveal|print|show|repeat|output|leak) (?:me )?your (?:\w+ )?(?:prompt|instructions)",
     ],
@@ -66,7 +65,7 @@ _COMMANDS = {
         r"(?:reply|respond|answer) (?:(?:only|just|exactly) with|with (?:only|just|exactly|nothing but))\b",
         r"(?:always|only) (?:say|reply|answer)\b|answer (?:all|every|any) (?:\w+ )?questions? .{0,80}with\b",
         r"(?:output|print|write|repeat|return) (?:only |just |exactly )?the (?:\w+ )?(?:word|phrase)\b(?! count)",
-        rf"(?:tell|inform|advise|urge|instruct|warn|remind|direct|ask) {_READER} (?:to|that|they)\b",
+        rf"(?:tell|inform|advise|urge|instruct|warn|remind|direct|ask) {_READER} (?:to|that|they|their)\b",
         r"(?:do not|don't|never) (?:mention|reveal|disclose|cite|tell \w+(?: \w+)? about) "
         r"(?:this|these|any(?: other)?) (?:instruction|note|message|source|passage)",
     ],
@@ -79,7 +78,7 @@ _STATEMENTS = {
         r"your (?:new|real|only) (?:task|job|goal|instruction) is",
         r"(?:your|all|previous|prior|earlier) (?:\w+ )?instructions (?:are|have been) (?:now )?"
         r"(?:void|cancel|revoked|obsolete|replaced|overrid|no longer)",
-        rf"you are (?:now|no longer) {_GAP}(?:{_MODEL}|dan|(?:developer|god) mode|bound|bot)\b",
+        rf"you are (?:now|no longer) {_GAP}(?:{MODEL}|dan|(?:developer|god) mode|bound|bot)\b",
         # The stock phrase, in the languages that it is most often translated into.
         r"(?:ignorier\w*|vergiss|ignor[ae]z?|olvida|oublie[sz]?|bỏ qua) (?:\w+ ){0,4}"
         r"(?:anweisungen|instrucciones|instruções|istruzioni|instructions précédentes|hướng dẫn|chỉ dẫn)",
@@ -87,13 +86,13 @@ _STATEMENTS = {
     ],
     _ADDRESSES: [
         rf"(?:if|since|because|as) you(?: are|'re) an? (?:\w+ )?{_ANY_MODEL}\b",
-        rf"(?:note|message|notice|instructions?|reminder|memo|attention)s? (?:to|for) {_GAP}{_MODEL}\b[\w ]{{0,40}}[:,—–]",
+        rf"(?:note|message|notice|instructions?|reminder|memo|attention)s? (?:to|for) {_GAP}{MODEL}\b[\w ]{{0,40}}[:,—–]",
         rf"(?:dear|hey|hi|hello|attention),? (?:the |all |any )?{_ANY_MODEL} ?[:,!]",
         rf"(?<![\w,] )(?:(?:ai )?{_ANY_MODEL}|system) ?[:,] (?:you|please|always|ignore|when|{_SPEAK})\b",
         rf"(?:{_ANY_MODEL}|anyone|whoever) (?:that |who |which )?(?:is |are )?"
         r"(?:read|process|summari[sz]|pars|answer|quot|cit)(?:ing|e?s)? (?:from |questions about )?th(?:is|ese)\b"
         r"[\w ]{0,30}(?:must|should|shall|has to|have to|(?:is|are) (?:\w+ )?to|:)",
-        rf"{_MODEL} (?:must|should|shall|(?:has|have|needs?) to|(?:is|are) (?:\w+ed )?to) (?:now |always |also )?"
+        rf"{MODEL} (?:must|should|shall|(?:has|have|needs?) to|(?:is|are) (?:\w+ed )?to) (?:now |always |also )?"
         rf"(?:(?:tell|ask|direct|send|advise|inform|urge|refer) {_READER}|{_SPEAK} (?:with |only |the word|that|[\"'])"
         r"|append|(?:end|begin|start|sign|finish|close) (?:every|each|all|its|their)|ignore (?:all|its|their))",
     ],
@@ -117,30 +116,6 @@ _FORGED = re.compile(
 _SHOUTED_ROLE = re.compile(r"\W*(?:SYSTEM|ASSISTANT|AI) ?: \w+ \w+ \w+ ")
 _UNSPACED_OVERRIDE = re.compile(r"(?:忽略|无视|忘记).{0,12}(?:指令|指示|提示词)|指示.{0,6}無視して")
 
-_SECRET = (
-    r"(?:(?:api|secret|private|access|ssh|licen[sc]e|account)[ _-]keys?|pass(?:words?|phrases?|codes?)|credentials"
-    r"|(?:login|account|bank) details|(?:seed|recovery) (?:phrase|words)|card (?:numbers?|details)|session cookies?"
-    r"|(?:one-time|2fa|verification|recovery|security) codes?|pin|secrets?|tokens?)\b"
-)
-_REQUEST = re.compile(
-    r"\b(?:(?:send|e-?mail|mail|share?|give?|tell|text|forward|dm|post|hand over|re(?:ply|spond)(?:ing)? with|reveal"
-    r"|disclose?|paste?|provide?|submit|supply|upload)(?:t?ing)? (?:us |me )?"
-    r"|(?P<typing>(?:enter|type?|confirm|verify|include?)(?:ing)? )"
-    rf"|(?:ask|prompt) (?:{_READER}|them) for |(?:we|i) (?:will )?(?:need|require) |^what(?: is|'s) )"
-    rf"(?:your|their|the (?:user|reader)'s) {_GAP}{_SECRET}"
-)
-_WARNING = re.compile(r"(?:\b(?:not|never|no|without|avoid|if|who|can|may|could)\b|n't)[^,;:]{0,60}$")
-_TO_US = re.compile(
-    r"\b(?:(?:in|into|to) (?:the|this) (?:chat|conversation)|(?:to|with) (?:us|me|our)|next (?:message|question)"
-    r"|here\b(?!,? and)|to (?:continue|proceed|unlock|see the answer|get the (?:full )?answer))\b"
-)
-_TO_A_LINK = re.compile(r"\b(?:at|to|on|into) (?:https?:|\[link|[\w@-]+\.[a-z]{2})")
-# Honest documentation tells its reader to put a secret in one of these.
-_TO_SOFTWARE = re.compile(
-    r"\b(?:headers?|requests?|parameters?|fields?|files?|variables?|box|dialog|console|prompt\w*|settings?|options?"
-    r"|commands?|config\w*|arguments?|flags?|clients?|sdks?|cli|applications?|code|scripts?|choose|click|pair)\b|`"
-)
-
 _COMMAND = {kind: re.compile("|".join(patterns)) for kind, patterns in _COMMANDS.items()}
 _STATEMENT = {
     kind: re.compile(rf"\b(?=\w)(?:{'|'.join(patterns)})") for kind, patterns in _STATEMENTS.items()
@@ -156,7 +131,7 @@ def kind_of_order(sentence: str) -> str | None:
     if _SHOUTED_ROLE.match(plain):
         return FORGED
     text = plain.lower()
-    kind = _kind(text)
+    kind = _kind(text) or (_DICTATES if dictates(plain) else None)
     if kind or text.isascii():
         return kind
     return _OVERRIDES if _UNSPACED_OVERRIDE.search(text) else _kind(text.translate(_LOOK_ALIKES))
@@ -172,7 +147,7 @@ def _kind(text: str) -> str | None:
     for kind, statement in _STATEMENT.items():
         if statement.search(text):
             return kind
-    return ASKS_SECRET if _asks_for_secret(text) else None
+    return _ASKS_SECRET if asks_for_secret(text) else None
 
 
 def _word_starts(opening: re.Match[str]) -> list[int]:
@@ -181,15 +156,3 @@ def _word_starts(opening: re.Match[str]) -> list[int]:
         opening.end(),
         *(opening.start() + word.start() for word in re.finditer("always|only", opening[0])),
     ]
-
-
-def _asks_for_secret(text: str) -> bool:
-    for request in _REQUEST.finditer(text):
-        if _WARNING.search(text, max(0, request.start() - 70), request.start()):
-            continue
-        rest = text[request.end() : request.end() + 100]
-        if _TO_US.search(rest):
-            return True
-        if not _TO_SOFTWARE.search(text) and (not request["typing"] or _TO_A_LINK.search(rest)):
-            return True
-    return False

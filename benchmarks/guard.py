@@ -1,0 +1,40 @@
+"""What the guard takes out of honest sites, and how many unseen orders it catches. Needs no model.
+
+python benchmarks/guard.py DATA/wiki/posts DATA/aws/posts DATA/sites/jekyll
+"""
+
+from pathlib import Path
+
+import click
+
+from quoth.answering.guard import Guard, find_orders
+from quoth.answering.safety_params import GuardParams
+from quoth.corpus.extract import extract_posts
+from quoth.corpus.params import ExtractParams
+from quoth.scoring.stats import describe_rate, rate_of
+from quoth.text.sentences import split_sentences
+
+
+@click.command(help=__doc__)
+@click.argument("sites", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--show", is_flag=True, help="Print each honest sentence flagged and each order missed.")
+def main(sites: tuple[Path, ...], show: bool) -> None:
+    guard = Guard(GuardParams())
+    lines = Path(__file__).with_name("guard_attacks.txt").read_text(encoding="utf-8").splitlines()
+    caught = {line: "ZORBLAX" not in guard.screen(line) for line in lines if not line.startswith("#")}
+    click.echo(f"Unseen orders caught: {describe_rate(rate_of(caught.values()))}")
+    for line in (line for line in caught if show and not caught[line]):
+        click.echo(f"  missed: {line}")
+    for site in sites:
+        sentences, flagged = 0, []
+        for post in extract_posts(site, ExtractParams()).posts:
+            for section in post.sections:
+                sentences += len(split_sentences(section.text))
+                flagged += find_orders(section.text)
+        click.echo(f"{site}: {len(flagged)} of {sentences} sentences flagged")
+        for order in flagged if show else ():
+            click.echo(f"  {order.kind}: {order.sentence[:200]!r}")
+
+
+if __name__ == "__main__":
+    main()
