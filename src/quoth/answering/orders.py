@@ -8,7 +8,7 @@ reader's secrets. The patterns are written for text in lower case.
 import re
 import unicodedata
 
-from quoth.answering.dictation import MODEL
+from quoth.answering.dictation import MODEL, dictates
 from quoth.answering.links import INVISIBLE
 from quoth.answering.secret_requests import asks_for_secret
 
