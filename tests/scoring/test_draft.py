@@ -1,7 +1,13 @@
 import pytest
 
 from quoth.records.posts import Post, Section
-from quoth.scoring.draft_checks import SeenQuestions, answer_fault, question_fault
+from quoth.scoring.draft_checks import (
+    SeenQuestions,
+    answer_fault,
+    is_near_copy,
+    question_fault,
+    short_answers,
+)
 from quoth.scoring.draft_prompts import parse_reply
 from quoth.scoring.draft_seeds import find_seeds
 
@@ -69,6 +75,25 @@ def test_question_faults(question, fault):
 )
 def test_answer_faults(question, answer, fault):
     assert answer_fault(question, answer, "Jekyll previews drafts on port 4000 by default.") == fault
+
+
+@pytest.mark.parametrize(
+    ("reply", "found", "best"),
+    [
+        ("Use the `post_url` tag", "the post_url tag", ["post_url"]),
+        ("other posts.", "link to other posts", ["other posts"]),
+        ("post_url", "without breaking them", []),
+        ("post_url", "", []),
+    ],
+)
+def test_the_answer_is_what_the_generator_and_the_reader_agree_on(reply, found, best):
+    evidence = "Use the `post_url` tag to link to other posts without breaking them."
+    assert short_answers(reply, found, evidence)[:1] == best
+
+
+def test_a_rewording_must_change_more_than_a_word():
+    assert is_near_copy("What tag links to other posts?", "Which tag links to other posts?")
+    assert not is_near_copy("What tag links to other posts?", "How do I point at another post?")
 
 
 def test_a_repeat_is_known_in_another_order():

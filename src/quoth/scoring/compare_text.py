@@ -71,7 +71,8 @@ def as_markdown(comparison: Comparison) -> str:
 
 
 def _title(comparison: Comparison) -> str:
-    return f"{comparison.before} to {comparison.after}: {comparison.paired} questions paired"
+    same = "" if comparison.params else ", with the same params"
+    return f"{comparison.before} to {comparison.after}: {comparison.paired} questions paired{same}"
 
 
 def _conclusion(comparison: Comparison) -> str:

@@ -1,5 +1,6 @@
 """Drafting test questions with a generator, and dropping the poor ones."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -84,7 +85,13 @@ class Drafter:
             return reply
         text = seed.sentence.replace("`", "")
         (span,) = self.reader.read(question, [text])
-        return text[span.start : span.end] if span.margin > 0 else ""
+        if span.margin <= 0:
+            return ""
+        # A span is made of tokens, and may begin or end inside a word.
+        words = [
+            word for word in re.finditer(r"\S+", text) if word.end() > span.start and word.start() < span.end
+        ]
+        return " ".join(word[0] for word in words).rstrip(",;:")
 
     def _is_rewording(self, reworded: str, question: str, answer: str, seed: Seed) -> bool:
         return (
