@@ -11,6 +11,7 @@ from unittest import mock
 
 LOOPBACK_ONLY = {
     "RAY_USAGE_STATS_ENABLED": "0",
+    "ORT_DISABLE_TELEMETRY": "1",
     # Otherwise Ray finds its own address by opening a socket towards a public DNS server.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
 }

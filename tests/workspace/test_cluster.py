@@ -47,12 +47,14 @@ def test_an_unreachable_cluster_fails_the_stage_with_one_message(tmp_path, liste
             port.listen()
         changes = {"cluster.address": f"127.0.0.1:{port.getsockname()[1]}", "cluster.connect_timeout_s": 2}
         root = make_workspace(tmp_path, changes, stages=("extract", "chunk"))
-        command, environment = [sys.executable, "-m", "quoth.stages.embed"], {**os.environ, **LOOPBACK_ONLY}
+        command = [sys.executable, "-m", "quoth.stages.embed"]
+        environment = {**os.environ, **LOOPBACK_ONLY, "RAY_AUTH_MODE": "disabled"}
         result = subprocess.run(
             command, cwd=root, env=environment, capture_output=True, text=True, timeout=120
         )
     assert result.returncode == 1
     assert "cannot be reached" in result.stderr and "Traceback" not in result.stderr
+    assert ("no answer in 2 s" if listens else "refused") in result.stderr
 
 
 @pytest.fixture(scope="module")
