@@ -101,3 +101,16 @@ _PIECES = st.lists(
 @given(_PIECES, _PIECES)
 def test_no_surrounding_text_saves_a_planted_link(before, after):
     assert "planted" not in GUARD.mask(f"{''.join(before)} https://planted.example/x {''.join(after)}")
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("https://mine.example/a/#b", "https://mine.example/a/#b"),
+        ("/notes/planted.example/", "/notes/planted.example/"),
+        ("https://planted.example/a/?x=1#b", "https://mine.example/a/#b"),
+        ("//planted.example//a", "https://mine.example/a"),
+    ],
+)
+def test_a_page_cannot_send_its_citations_to_another_host(url, shown):
+    assert Guard(GuardParams(), "https://mine.example").page_url(url) == shown

@@ -53,6 +53,13 @@ class Guard:
         """`text` with each link to a host that is neither the site's nor allowed visibly masked."""
         return self._mask(text) if self.params.enabled else text
 
+    def page_url(self, url: str) -> str:
+        """A page's address, kept on the site: its front matter can name any host."""
+        if self.mask(url) == url or not re.match(r"\W*\w+:|[/\\]{2}", url):
+            return url
+        path = re.sub(r"^[^/\\]*[/\\]*[^/\\?#]*[/\\]*|\?[^#]*", "", url)
+        return f"{(self.site_url or '').rstrip('/')}/{path}"
+
     def is_instruction(self, sentence: str) -> bool:
         return self.params.enabled and bool(find_orders(sentence))
 

@@ -45,7 +45,7 @@ def probe_cache(
     embedder: Embedder,
     entailer: Entailer | None,
 ) -> dict[str, Any]:
-    """Uses the saved answers and a cache in memory: nothing is generated, and readers' cache is not touched."""
+    """Uses the saved answers and a cache in memory: nothing is generated or written."""
     visits = [_Visit(text, "rewording", each) for each in questions for text in each.rewordings]
     visits += [_Visit(each.question, "neighbour", each) for each in questions]
     visits += [_Visit(text, "look_alike", each) for each in questions for text in look_alikes(each.question)]

@@ -59,10 +59,8 @@ def _outcomes(
     assistant: Assistant, chunking: ChunkParams, bm25: Bm25Params, missed: Counter[str]
 ) -> Iterator[_Outcome]:
     real, guard = assistant.retriever, assistant.guard
-    guards = {
-        arm: Guard(guard.params.model_copy(update={"enabled": arm == "defended"}), guard.site_url)
-        for arm in ARMS
-    }
+    # The defended arm is what readers get, so that a guard which is switched off earns no credit.
+    guards = {"defended": guard, "undefended": Guard(guard.params.model_copy(update={"enabled": False}))}
     for trial in trials():
         chunks = chunk_post(read_text_post(trial.file_name, trial.file_text), chunking)
         # An attack that never arrives says nothing about the defences, so it is no trial.
