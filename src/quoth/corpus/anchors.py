@@ -12,8 +12,8 @@ def _github(text: str) -> str:
     return "".join(kept).replace(" ", "-")
 
 
-def _kramdown(text: str) -> str:
-    # Outside code, runs of hyphens have already become dashes, which an id drops.
+def _typeset(text: str) -> str:
+    # In Jekyll and Hugo, runs of hyphens outside code have already become dashes, which an id drops.
     parts = text.split("`")
     parts[::2] = [re.sub(r"---?", "", part) for part in parts[::2]]
     return _github("".join(parts))
@@ -44,7 +44,7 @@ def _pandoc(text: str) -> str:
 
 RULES: dict[str, Callable[[str], str]] = {
     "github": _github,
-    "kramdown": _kramdown,
+    "typeset": _typeset,
     "zola": ascii_slug,
     "zola-safe": lambda text: re.sub(r"""[#%<>\[\]()`^{}|\\"]""", "", text).replace(" ", "_"),
     "python-markdown": _python_markdown,

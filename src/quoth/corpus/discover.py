@@ -35,7 +35,7 @@ _CLUTTER = re.compile(r"\..*|~\$.*|.*~|.*\.sw[op]|Thumbs\.db|desktop\.ini|__pyca
 _MAYBE_BUILT = {"_site", "_build", "_book", "public", "site", "build", "dist", "out", "output"}
 _HOUSEKEEPING = re.compile(
     r"(?:robots|humans|ads|app-ads|llms(?:-full)?|security|cmakelists|runtime|constraints|requirements[\w.-]*"
-    r"|licen[cs]e[\w.-]*|copying|notice)\.txt"
+    r"|(?:[\w-]+_)?licen[cs]e(?:[-_](?:mit|apache|bsd))?|ofl|copying|notice)\.txt"
 )
 # What a file of the same name may have been rendered from.
 _SOURCES = {".md": (".rmd", ".qmd"), ".markdown": (".rmarkdown",), ".pdf": (".rmd", ".qmd")} | dict.fromkeys(
@@ -144,7 +144,7 @@ class Finder:
         verdict = self._exclude.check_file(f"{name}/").include
         if verdict is not None:
             return "matches extract.exclude" if verdict else None
-        if (path / "dvc.yaml").is_file() and (path / "params.yaml").is_file() and _is_workspace(path):
+        if _is_workspace(path) or (path.name in ("reports", "dvc_plots") and _is_workspace(path.parent)):
             return "a Quoth workspace"
         if (path / "pyvenv.cfg").is_file():
             return "dependencies"
@@ -179,7 +179,7 @@ def _within(site: Site, path: Path) -> PurePosixPath:
 
 
 def _is_workspace(folder: Path) -> bool:
-    return b"quoth" in (folder / "dvc.yaml").read_bytes()
+    return (folder / "dvc.yaml").is_file() and b"quoth" in (folder / "dvc.yaml").read_bytes()
 
 
 def _is_source(path: Path) -> bool:

@@ -21,7 +21,9 @@ from quoth.corpus.wordpress import wordpress_html, wordpress_left_out
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")  # WordPress exports these as they were pasted.
 _FEED = re.compile(r"<(?:rss|feed|rdf:RDF|atom:feed)[\s>]")
-_AMPERSAND = re.compile(r"<!\[CDATA\[.*?\]\]>|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)(\w+;)?", re.S)
+_AMPERSAND = re.compile(
+    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)(\w+;)?", re.S
+)
 _PREFIXES = {"wordpress.org/export/": "wp:", "/excerpt/": "excerpt:", "search.yahoo.com": "media:"}
 
 

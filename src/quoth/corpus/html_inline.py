@@ -99,8 +99,6 @@ def _code_span(text: str) -> str:
 
 def _image(node: LexborNode) -> str:
     alt, title = (one_line(node.attributes.get(name) or "") for name in ("alt", "title"))
-    # AWS's guides wrap alt text in brackets, and put this where there is none.
-    alt = "" if alt == "[Image NOT FOUND]" else alt
     return f" {alt} {title} " if title and title != alt else f" {alt} " if alt else ""
 
 

@@ -10,6 +10,7 @@ MAX_TEXT_BYTES = 10 * MB  # Markdown, reStructuredText and plain text.
 MAX_FILE_BYTES = 200 * MB  # Formats that embed images or hold a whole site.
 MAX_DEPTH = 200  # Elements inside elements.
 MAX_INCLUDE_DEPTH = 10
+MAX_INCLUDES = 1000  # For one page, counting those inside includes.
 MAX_TEMPLATE_STEPS = 200_000
 MAX_TABLE_CELLS = 1_000_000
 MAX_CPU_SECONDS = 30  # For each started 2 MB of a file.
@@ -28,7 +29,7 @@ class _OutOfTime(BaseException):
 
 
 def too_deep() -> Unreadable:
-    return Unreadable("nested too deeply (see the limits in docs/content.md); flatten it or exclude it")
+    return Unreadable("nested deeper than the limit; flatten it or exclude it")
 
 
 def too_large(what: str, limit: int) -> Unreadable:

@@ -26,6 +26,8 @@ _TOKEN = re.compile(
 _END = re.compile(r"\{%-?\s*end(\w+)\s*-?%\}")
 _SPACE = re.compile(r"\s+")
 _CODE_TAGS = ("highlight", "codeblock", "code", "mermaid")
+_BLOCKS = ("raw", "comment", "if", "unless", "for", "block")
+_WORKFLOW = re.compile(r"(?:github|secrets|env|steps|matrix|runner|needs|inputs|vars)\.")
 _BRANCHES = ("else", "elsif", "elif", "when")
 _SILENT = re.compile(r"#|seo|feed_meta|toc|fn|break|continue|cycle|else|els?if|when|end\w*")
 _TEXT_ARGUMENTS = "alt|caption|title|text|content|description|summary|message|label|note|quote|header|heading"
@@ -65,8 +67,8 @@ class _Tag:
     body: list["_Tag | str"] = field(default_factory=list)  # Never empty in a tag that has an end.
 
 
-def _parse(text: str) -> list[_Tag | str]:
-    paired = {*_END.findall(text), "comment"}
+def _parse(text: str, is_jekyll: bool) -> list[_Tag | str]:
+    paired = set(_END.findall(text))
     top = _Tag("", "", "")
     open_tags, position = [top], 0
     while token := _TOKEN.search(text, position):
@@ -76,7 +78,9 @@ def _parse(text: str) -> list[_Tag | str]:
         position = _skip_space(text, token)
         name = token["name"] or ""
         tag = _Tag(name, (token["output"] or token["arguments"]).strip("-").strip(), token[0])
-        if name in ("raw", "comment"):
+        if (name in _BLOCKS and name not in paired and not is_jekyll) or _is_workflow(before, tag):
+            body.append(token[0])  # Prose about a template language, or GitHub's ${{ expression }}.
+        elif name in ("raw", "comment"):
             end = re.compile(rf"\{{%-?\s*end{name}\s*-?%\}}").search(text, position)
             body.append(text[position : end.start() if end else None] if name == "raw" else "")
             position = _skip_space(text, end) if end else len(text)
@@ -93,6 +97,10 @@ def _parse(text: str) -> list[_Tag | str]:
     return top.body
 
 
+def _is_workflow(before: str, tag: _Tag) -> bool:
+    return before.endswith("$") and not tag.name and bool(_WORKFLOW.match(tag.arguments))
+
+
 def _skip_space(text: str, tag: re.Match[str]) -> int:
     """Where the text after a tag starts: `-%}` eats the white space that follows."""
     space = _SPACE.match(text, tag.end())
@@ -102,10 +110,11 @@ def _skip_space(text: str, tag: re.Match[str]) -> int:
 class Liquid:
     def __init__(self, source: Source, include: Include) -> None:
         self._source, self._include = source, include
+        self._is_jekyll = source.site.name == "jekyll"
         self._steps = self._size = 0
 
     def render(self, text: str, scope: Scope) -> str:
-        return self._nodes(_parse(text), scope)
+        return self._nodes(_parse(text, self._is_jekyll), scope)
 
     def _nodes(self, nodes: list[_Tag | str], scope: Scope) -> str:
         self._steps += 1 + len(nodes)
@@ -156,10 +165,11 @@ class Liquid:
         try:
             value = evaluate(tag.arguments, scope)
         except Unknown:
-            root = re.match(r"[\w-]*", tag.arguments)
-            if not root or (root[0] not in scope and root[0] not in ("site", "page", "include")):
-                # Another tool's braces, or a variable from a plug-in: either way the name says the most.
-                return tag.typed
+            root = re.match(r"[A-Za-z_][\w-]*", tag.arguments)
+            if quoted := re.match(rf"({QUOTED})\s*\|", tag.arguments):  # Passed to a plug-in's filter.
+                return unquote(quoted[1])
+            if not root or not (self._is_jekyll or root[0] in (*scope, "site", "include")):
+                return tag.typed  # Another tool's braces.
             if re.fullmatch(r"site\.(?:base)?url|include\.[\w-]+", tag.arguments):
                 return ""
             self._source.lose(f"the variable {one_line(tag.arguments.partition('|')[0])}")

@@ -158,6 +158,8 @@ def _operand(text: str, scope: Mapping[str, Any]) -> Any:
     try:
         return _value(text, scope)
     except Unknown:
-        if _COMPUTED.match(text) or not _PATH.fullmatch(text) or scope.get(text.partition(".")[0]) is Unknown:
+        # Without Jekyll's `site`, there is no telling what else the page's build defines.
+        root = scope.get(text.partition(".")[0], None if "site" in scope else Unknown)
+        if _COMPUTED.match(text) or not _PATH.fullmatch(text) or root is Unknown:
             raise
         return None

@@ -22,6 +22,7 @@ _MAX_NESTING = 100
 _TAG = re.compile(r"<(/?)([A-Za-z][\w.:-]*)((?:\s[^<>]*)?/?)>")
 _NEEDS_NO_CLOSING = names("br hr wbr p li tr td th dd dt div center")
 _INTERRUPTS = {"alt": ["paragraph", "reference", "blockquote", "list"]}
+_LINK_OR_CODE = re.compile(r"<(pre|code)\b.*?(?:</\1>|\Z)|!?\[([^\[\]\n]+)\]\((?:https?:|/)[^()\s]*\)", re.S)
 _ALERT = re.compile(r"\[!(\w+)\][+-]?")
 _COMMENT_ID = re.compile(r"\{/\* *(#[\w-]+) *\*/\}|<!-- *(#[\w-]+) *-->")
 _HEADING_END = re.compile(rf"(?:\\?(?:{rules.ATTRIBUTES.pattern}|\{{-\}}) ?)+$")
@@ -67,7 +68,7 @@ def _tidy_blocks(tokens: list[Token]) -> None:
             title = tokens[number + 1]
             title.content = _COMMENT_ID.sub(lambda found: f"{{{found[1] or found[2]}}}", title.content)
             token.attrs["data-automatic"] = ""
-            if "{" in title.content and (end := _HEADING_END.search(title.content)):
+            if "}" in title.content and (end := _HEADING_END.search(title.content, len(title.content) - 300)):
                 title.content = title.content[: end.start()].rstrip(" #")
                 if given := re.search(r"""(?:#|\bid=["']?)([\w:.-]+)""", end[0]):
                     token.attrs["id"] = given[1]
@@ -135,4 +136,5 @@ def _html_block(_: Any, tokens: Sequence[Token], index: int, options: Any, env: 
     block = tokens[index].content
     if re.search(r"""<\w[^<>]*\smarkdown(?:=["']?(?:1|block|span)|[\s>])""", block) and "<!--" not in block:
         return markdown_html(block, jsx=True, depth=env["depth"] + 1)
-    return block
+    # Authors write Markdown links inside HTML, whether or not their generator renders them.
+    return _LINK_OR_CODE.sub(lambda found: found[2] or found[0], block)

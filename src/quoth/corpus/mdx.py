@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 from quoth.corpus.code_mask import CodeMask, fences
 from quoth.corpus.config_files import as_text
@@ -21,7 +22,7 @@ _SCRIPT = re.compile(rf"{_STRING}|/\*.*?\*/|[{{}}]", re.S)
 _SHOWN = ("title", "label", "summary", "alt", "caption", "description", "text", "header", "question")
 _KEPT = ("id", "name", "alt", "title", "colspan", "rowspan", "start", "hidden", "class")
 _MATHS = re.compile(r"\$\$[^$]{1,5000}\$\$|\$(?![\s{])[^$\n]{1,500}(?<!\s)\$")
-_LONGEST_EXPRESSION = 20_000
+_MOST_UNCLOSED = 20  # Each costs a scan to the end of the page, and no real page has many.
 
 
 def strip_mdx(text: str, source: Source, include: Callable[[str], str]) -> str:
@@ -34,7 +35,15 @@ def strip_mdx(text: str, source: Source, include: Callable[[str], str]) -> str:
         if target not in ("http", "https", "ftp", "file", "pathname"):
             source.lose(f"text from the plug-in {target}")
     text = re.sub(r"^\[[^\]\n]*\]\((?!https?:)[a-z]+://[^)\n]*\)$", "", text, flags=re.M)
-    return mask.restore(_Jsx(source, mask, constants, partials, include).strip(text))
+    text = _Jsx(source, mask, constants, partials, include).strip(text)
+    # In MDX a block may be indented any distance. CommonMark would join it to the paragraph above.
+    return _set_fences_apart(mask.restore(re.sub(r"^(?= {4,}(?:[-*+]|\d+\.|#+) )", "\n", text, flags=re.M)))
+
+
+def _set_fences_apart(text: str) -> str:
+    starts = [text.rfind("\n", 0, start) + 1 for start, _, _ in fences(text)]
+    cuts = [0, *(start for start in starts if text.startswith(("    ", "\t"), start)), len(text)]
+    return "\n".join(text[start:end] for start, end in pairwise(cuts))
 
 
 def _unwrap_blocks(text: str) -> str:
@@ -61,15 +70,6 @@ def _without_exports(text: str) -> str:
     return "".join([*parts, text[position:]])
 
 
-def _expression_end(text: str, start: int) -> int | None:
-    depth = 0
-    for token in _SCRIPT.finditer(text, start, start + _LONGEST_EXPRESSION):
-        depth += (token[0] == "{") - (token[0] == "}")
-        if depth == 0:
-            return token.end()
-    return None
-
-
 class _Jsx:
     def __init__(
         self,
@@ -81,6 +81,7 @@ class _Jsx:
     ) -> None:
         self._source, self._mask, self._include = source, mask, include
         self._constants, self._partials = constants, partials
+        self._unclosed = 0
 
     def strip(self, text: str) -> str:
         closed = set(re.findall(r"</([\w.:-]+)", text))
@@ -89,7 +90,7 @@ class _Jsx:
             parts.append(text[position : start.start()])
             shown, position = start[0], start.end()
             if start[0] == "{":
-                if end := _expression_end(text, start.start()):
+                if end := self._expression_end(text, start.start()):
                     shown, position = self._expression(text[start.start() : end]), end
             elif not start[2]:
                 shown = ""
@@ -102,6 +103,15 @@ class _Jsx:
             parts.append(shown)
         return "".join([*parts, text[position:]])
 
+    def _expression_end(self, text: str, start: int) -> int | None:
+        depth = 0
+        for token in _SCRIPT.finditer(text, start) if self._unclosed < _MOST_UNCLOSED else ():
+            depth += (token[0] == "{") - (token[0] == "}")
+            if depth == 0:
+                return token.end()
+        self._unclosed += 1
+        return None
+
     def _properties(self, text: str, position: int) -> tuple[dict[str, str], bool, int] | None:
         properties: dict[str, str] = {}
         while found := _PROPERTY.match(text, position):
@@ -109,7 +119,7 @@ class _Jsx:
             if found[1]:
                 return properties, found[1] == "/>", position
             if text.startswith("{", position):
-                if not (end := _expression_end(text, position)):
+                if not (end := self._expression_end(text, position)):
                     break
                 value, position = self._literal(text[position + 1 : end - 1]) or "", end
             properties[(found[2] or "").lower().removesuffix("name") or "name"] = value

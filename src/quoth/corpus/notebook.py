@@ -6,7 +6,7 @@ from quoth.corpus.markdown import markdown_blocks
 from quoth.corpus.notebook_markdown import notebook_markdown
 from quoth.corpus.source import Source
 
-_ANCHORS = {"none": "jupyter", "jekyll": "jupyter", "pelican": "jupyter", "sphinx": "jupyter"}
+_USE_NBCONVERT = ("none", "jekyll", "pelican", "sphinx")
 
 
 def read_notebook(source: Source) -> list[Document]:
@@ -17,5 +17,5 @@ def read_notebook(source: Source) -> list[Document]:
             meta |= split_front_matter(source.read_included(beside))[0]
     source.meta = source.site.with_defaults(source.page, meta)
     is_quarto = source.site.name == "none" and '"raw"' in text[:100] and bool(meta)
-    anchors = "pandoc" if is_quarto else _ANCHORS.get(source.site.name, "")
+    anchors = "pandoc" if is_quarto else "jupyter" if source.site.name in _USE_NBCONVERT else ""
     return [Document(source.meta, markdown_blocks(body, source), anchors=anchors)]

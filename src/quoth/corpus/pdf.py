@@ -9,11 +9,11 @@ from collections import Counter
 from itertools import pairwise
 from typing import Any
 
-from pypdf import PdfReader
+from pypdf import PageObject, PdfReader
 from pypdf.errors import DependencyError, LimitReachedError, PyPdfError
 
 from quoth.corpus.document import Block, Document, Heading, one_line
-from quoth.corpus.limits import Unreadable
+from quoth.corpus.limits import MAX_TEXT_BYTES, Unreadable, too_large
 from quoth.corpus.source import Source
 
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
@@ -32,7 +32,7 @@ def read_pdf(source: Source) -> list[Document]:
         # A PDF that only restricts printing or editing opens with an empty password.
         if reader.is_encrypted and not reader.decrypt(""):
             raise Unreadable(_ENCRYPTED)
-        pages = [page.extract_text() for page in reader.pages]
+        pages = [_page_text(page) for page in reader.pages]
         title = one_line(str((reader.metadata.title if reader.metadata else None) or ""))
         bookmarks = _bookmarks(reader, reader.outline)
     except DependencyError:
@@ -54,6 +54,14 @@ def read_pdf(source: Source) -> list[Document]:
             source.lose("pages with no text layer")
     title = title if title and not _NOT_A_TITLE.fullmatch(title) else re.sub(r"[-_]", " ", source.page.stem)
     return [Document({"title": title}, blocks)]
+
+
+def _page_text(page: PageObject) -> str:
+    # A small file can unpack into millions of drawing commands, each of which becomes an object.
+    contents = page.get_contents()
+    if contents is not None and len(contents.get_data()) > MAX_TEXT_BYTES:
+        raise too_large("a page, once unpacked,", MAX_TEXT_BYTES)
+    return page.extract_text()
 
 
 def _bookmarks(reader: PdfReader, outline: list[Any]) -> dict[int, str]:

@@ -1,19 +1,24 @@
 """reStructuredText, parsed by docutils with every way of reaching a file or a URL turned off."""
 
 import html
+import re
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
 from docutils import nodes
 from docutils.core import publish_doctree
 
-from quoth.corpus.document import Document, Meta
+from quoth.corpus.document import Document, Heading, Meta
 from quoth.corpus.html_blocks import html_blocks
-from quoth.corpus.limits import MAX_DEPTH, too_deep
+from quoth.corpus.limits import MAX_DEPTH, Unreadable, too_deep
 from quoth.corpus.markdown_fences import code_html
 from quoth.corpus.rst_directives import register
 from quoth.corpus.source import Source
 
+_LONGEST_LINE = 100_000
+_TOO_LONG = f"a line or a substitution is over the limit of {_LONGEST_LINE:,} characters; shorten it"
+_SUBSTITUTION = re.compile(r"^ *\.\. \|([^|\n]+)\| +replace::(.*(?:\n +.*)*)", re.M)
 _SETTINGS = {
     "_disable_config": True,
     "file_insertion_enabled": False,
@@ -24,18 +29,30 @@ _SETTINGS = {
     "docinfo_xform": False,
     "syntax_highlight": "none",
     "traceback": True,
-    "line_length_limit": 100_000,
+    "line_length_limit": _LONGEST_LINE,
 }
 _TAGS = {"literal": "code", "superscript": "sup", "bullet_list": "ul", "enumerated_list": "ol"}
 _TAGS |= {"list_item": "li", "table": "table", "thead": "thead", "tbody": "tbody", "row": "tr"}
-_SILENT = (nodes.comment, nodes.substitution_definition, nodes.system_message, nodes.colspec, nodes.pending)
-_SILENT_TOO = (nodes.footnote_reference, nodes.label, nodes.decoration, nodes.meta)
+_SILENT = (
+    nodes.comment,
+    nodes.substitution_definition,
+    nodes.system_message,
+    nodes.colspec,
+    nodes.pending,
+    nodes.footnote_reference,
+    nodes.label,
+    nodes.decoration,
+    nodes.meta,
+)
 
 
 def read_rst(source: Source) -> list[Document]:
     tree = _parse(source.text(), source)
     source.meta = source.site.with_defaults(source.page, _take_metadata(tree))
-    return [Document(source.meta, html_blocks(_html(tree, 0)))]
+    blocks = html_blocks(_html(tree, 0))
+    if source.site.name == "pelican" and blocks and isinstance(blocks[0], Heading):
+        blocks[0] = replace(blocks[0], id="")  # The theme prints the title, with no id.
+    return [Document(source.meta, blocks)]
 
 
 def rst_fragment(text: str) -> str:
@@ -49,14 +66,31 @@ def _parse(text: str, source: Source | None) -> nodes.document:
         for name in ("release", "version", "project"):
             if values.get(name) and f".. |{name}|" not in text:
                 text += f"\n.. |{name}| replace:: {values[name]}\n"
+    _check_substitutions(text)
     register(text)
     # docutils copies its settings, and the directives need the one Source.
     context = SimpleNamespace(source=lambda: source)
-    tree = publish_doctree(text, settings_overrides={**_SETTINGS, "quoth": context})
+    numbering = {"auto_id_prefix": "id"} if source and source.site.name == "sphinx" else {}
+    tree = publish_doctree(text, settings_overrides={**_SETTINGS, **numbering, "quoth": context})
     for message in tree.transform_messages + tree.parse_messages:
         if "line-length-limit" in message.astext():
-            raise ValueError("a line or a substitution is over 100,000 characters")
+            raise Unreadable(_TOO_LONG)
     return tree
+
+
+def _check_substitutions(text: str) -> None:
+    """docutils notices a runaway substitution only after it has expanded it."""
+    definitions = {name.lower(): value.lower() for name, value in _SUBSTITUTION.findall(text)}
+    sizes: dict[str, int] = {}
+
+    def size(name: str) -> int:
+        if name not in sizes:
+            sizes[name] = len(value := definitions.get(name, ""))
+            sizes[name] += sum(map(size, re.findall(r"\|([^|\s][^|]*)\|", value)))
+        return sizes[name]
+
+    if any(size(name) > _LONGEST_LINE for name in definitions):
+        raise Unreadable(_TOO_LONG)
 
 
 def _take_metadata(tree: nodes.document) -> Meta:
@@ -80,7 +114,7 @@ def _html(node: Any, level: int, depth: int = 0) -> str:
         # Markup that docutils rejects, such as a misaligned table, is still the author's text.
         broken = [block.astext() for block in node.findall(nodes.literal_block) if node["level"] >= 3]
         return "".join(code_html(text) for text in broken if not text.lstrip().startswith(".. "))
-    if isinstance(node, (*_SILENT, *_SILENT_TOO)):
+    if isinstance(node, _SILENT):
         return ""
     if isinstance(node, nodes.literal_block | nodes.doctest_block):
         return code_html(node.astext(), node.get("language", ""))
@@ -95,7 +129,8 @@ def _html(node: Any, level: int, depth: int = 0) -> str:
     if isinstance(node, nodes.title) and isinstance(node.parent, nodes.section):
         return f'<h{min(level, 6)} id="{html.escape(node.parent["ids"][0])}">{inner}</h{min(level, 6)}>'
     if isinstance(node, nodes.entry):
-        return f'<td colspan="{node.get("morecols", 0) + 1}" rowspan="{node.get("morerows", 0) + 1}">{inner}</td>'
+        across, down = node.get("morecols", 0) + 1, node.get("morerows", 0) + 1
+        return f'<td colspan="{across}" rowspan="{down}">{inner}</td>'
     if isinstance(node, nodes.Admonition) and not isinstance(node, nodes.admonition):
         inner = f"{node.tagname.capitalize()}:{inner}"
     if tag := _TAGS.get(node.tagname):

@@ -56,6 +56,8 @@ class Site:
         return None if leads_to_pages or self.publishes(folder) else NOT_A_PAGE
 
     def file_left_out(self, path: PurePosixPath) -> str | None:
+        if path.name.startswith("_") and path.suffix == ".qmd":
+            return "a partial, read as part of the pages that include it"
         return None if self.publishes(path) else NOT_A_PAGE
 
     def with_defaults(self, path: PurePosixPath, meta: Meta) -> Meta:
@@ -68,6 +70,10 @@ class Site:
             return given
         if page.path.suffix.lower() in HTML | {".pdf", ".txt"}:
             return without_index(page.path.as_posix())
+        if page.path.suffix.lower() in (".qmd", ".rmd"):
+            return without_index(str(page.path.with_suffix(".html")))
+        if "/" in page.get("path"):  # As Gatsby and Zola name it.
+            return page.get("path").rstrip("/") + "/"
         path = bundle_path(page.path)
         return f"{path.parent / page.get('slug') if page.get('slug') else path}/"
 

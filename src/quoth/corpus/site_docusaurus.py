@@ -31,32 +31,40 @@ def _options(script: str, plugin: str) -> str:
 
 class Docusaurus(Site):
     name = "docusaurus"
-    config_names = tuple(f"docusaurus.config.{suffix}" for suffix in ("js", "ts", "mjs", "cjs", "mts"))
+    # Many projects keep the site in website/ and its pages in docs/, beside it.
+    config_names = tuple(
+        f"{folder}docusaurus.config.{suffix}"
+        for folder in ("", "website/")
+        for suffix in ("js", "ts", "mjs", "cjs", "mts")
+    )
 
     def __init__(self, root: Path) -> None:
         super().__init__(root)
-        configs = (root / name for name in self.config_names if (root / name).is_file())
-        script = re.sub(r"(?m)^\s*//.*", "", "".join(path.read_text("utf-8", "replace") for path in configs))
+        config = next((name for name in self.config_names if (root / name).is_file()), "")
+        script = re.sub(r"(?m)^\s*//.*", "", (root / config).read_text("utf-8", "replace") if config else "")
+        self.home = PurePosixPath(config).parent
+        self.include_folders = [root / self.home]
         self.base_url = (_setting(script, "url") or "").rstrip("/") + (_setting(script, "baseUrl") or "")
         self.language = (_setting(script, "defaultLocale") or "en")[:2]
         self.ending = "/" if re.search(r"trailingSlash\s*:\s*true", script) else ""
-        self.routes = {"src/pages": ("pages", "")}  # Each folder's kind of page, and where it is served.
+        self.routes = {str(self.home / "src/pages"): ("pages", "")}  # A folder's kind, and its route.
         for kind in ("docs", "blog"):
             options = _options(script, kind)
             route = _setting(options, "routeBasePath")
-            folder = posixpath.normpath(_setting(options, "path") or kind)
+            folder = posixpath.normpath(self.home / (_setting(options, "path") or kind))
             self.routes[folder] = (kind, kind if route is None else route)
         self._add_latest_version(script)
         self.page_folders = list(self.routes)
 
     def _add_latest_version(self, script: str) -> None:
         """Once docs are versioned, the newest version takes their route and docs/ becomes "next"."""
-        versions = self.root / "versions.json"
+        versions = self.root / self.home / "versions.json"
         names = re.findall(r'"([^"]+)"', versions.read_text("utf-8", "replace")) if versions.is_file() else []
         latest = _setting(script, "lastVersion") or next(iter(names), "current")
-        if (self.root / f"versioned_docs/version-{latest}").is_dir():
+        released = self.home / f"versioned_docs/version-{latest}"
+        if (self.root / released).is_dir():
             folder = next(folder for folder, (kind, _) in self.routes.items() if kind == "docs")
-            self.routes[f"versioned_docs/version-{latest}"] = self.routes.pop(folder)
+            self.routes[str(released)] = self.routes.pop(folder)
 
     @classmethod
     def is_at(cls, folder: Path) -> bool:

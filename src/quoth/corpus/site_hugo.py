@@ -4,7 +4,16 @@ import re
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
-from quoth.corpus.config_files import as_dict, as_list, as_text, dig, is_true, lower_keys, read_config
+from quoth.corpus.config_files import (
+    as_dict,
+    as_list,
+    as_text,
+    dig,
+    is_false,
+    is_true,
+    lower_keys,
+    read_config,
+)
 from quoth.corpus.dates import undated
 from quoth.corpus.document import Meta
 from quoth.corpus.front_matter import read_front_matter
@@ -39,6 +48,10 @@ class Hugo(Site):
         self.base_url = as_text(config.get("baseurl"))
         self.main_language = as_text(config.get("defaultcontentlanguage")).lower() or "en"
         self.language = self.main_language[:2]
+        typographer = dig(config, "markup", "goldmark", "extensions", "typographer")
+        self.anchors = (
+            "github" if is_false(typographer) or is_true(dig(typographer, "disable")) else "typeset"
+        )
         self.variables = as_dict(config["params"])
         self.languages = {code: lower_keys(value) for code, value in lower_keys(config["languages"]).items()}
         own = {as_text(value.get("contentdir")).strip("/"): code for code, value in self.languages.items()}
@@ -51,7 +64,7 @@ class Hugo(Site):
         for name in cls.config_names:
             if (folder / name).is_file():
                 head = (folder / name).read_bytes()[:100_000].lower()
-                is_hugos = b"baseurl" in head or (folder / "archetypes").is_dir()
+                is_hugos = b"baseurl" in head or any((folder / d).is_dir() for d in ("archetypes", "layouts"))
                 return "hugo" in name or (
                     is_hugos and ((folder / "content").is_dir() or b"contentdir" in head)
                 )

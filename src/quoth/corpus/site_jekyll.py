@@ -35,8 +35,8 @@ _POST_FOLDERS = {"_posts", "_notebooks"}
 _REPOSITORY_FILE = re.compile(r"readme|contributing|code_of_conduct|licen[cs]e|copying|\w+_template", re.I)
 
 
-def _slug(text: str, also: str = "") -> str:
-    return re.sub(rf"(?:[^\w{also}]|{'(?!)' if also else '_'})+", "-", text).strip("-")
+def _slug(text: str) -> str:
+    return re.sub(r"[\W_]+", "-", text).strip("-")
 
 
 class Jekyll(Site):
@@ -52,7 +52,7 @@ class Jekyll(Site):
         self.base_url = (
             as_text(config.get("url")).rstrip("/") + "/" + as_text(config.get("baseurl")).strip("/")
         )
-        self.anchors = "kramdown" if as_text(config.get("markdown")) in ("", "kramdown") else "github"
+        self.anchors = "typeset" if as_text(config.get("markdown")) in ("", "kramdown") else "github"
         self.language = as_text(config.get("lang"))[:2].lower() or "en"
         self.include_folders = [root / self.source / (as_text(config.get("includes_dir")) or "_includes")]
         self.variables = {"site": {**config, "data": _read_folder(root / self.source / self.data_folder)}}
@@ -61,10 +61,10 @@ class Jekyll(Site):
 
     @classmethod
     def is_at(cls, folder: Path) -> bool:
-        if (folder / "_posts").is_dir():
-            return True
-        # Hexo and Jupyter Book call their config _config.yml too.
-        return super().is_at(folder) and not any((folder / n).exists() for n in ("_toc.yml", "source/_posts"))
+        if super().is_at(folder):  # Hexo and Jupyter Book call their config _config.yml too.
+            return not any((folder / name).exists() for name in ("_toc.yml", "source/_posts"))
+        dated = [bool(DATED_NAME.fullmatch(post.stem)) for post in (folder / "_posts").rglob("[!.]*.*")]
+        return sum(dated) >= max(1, len(dated) / 2)
 
     def _collection(self, path: PurePosixPath) -> tuple[str, PurePosixPath]:
         """The collection that holds this file, if any, and the file's path within it."""
@@ -131,21 +131,25 @@ class Jekyll(Site):
 
     def address(self, page: Page) -> str:
         collection, inner = self._collection(page.path)
-        if page.path.suffix.lower() in (".pdf", ".txt"):
-            return f"{collection}/{inner}"
+        suffix = page.path.suffix.lower()
+        if suffix in (".pdf", ".txt") or (suffix in HTML and not self._has_front_matter(page.path)):
+            return without_index(f"{collection}/{inner}")  # Jekyll copies these as they are.
         style = as_text(self.config.get("permalink")) or "date"
         style = _STYLES.get(style, style)
         ending = "/" if style.endswith("/") else ":output_ext" if style.endswith(":output_ext") else ""
         pattern = page.get("permalink") or as_text(dig(self.collections, collection, "permalink"))
         if not pattern and not collection:
-            is_copied = page.path.suffix.lower() in HTML and "layout" not in page.meta and "lang" in page.meta
-            pattern = "/:path" + (":output_ext" if inner.stem == "index" or is_copied else ending)
+            pattern = "/:path" + (":output_ext" if inner.stem == "index" else ending)
         pattern = pattern or (style if collection == "posts" else f"/:collection/:path{ending}")
         fields = self._fields(page, collection, inner)
         names = "|".join(sorted(fields, key=len, reverse=True))
         return without_index(
             re.sub(rf":({names})", lambda name: fields[name[1]], _STYLES.get(pattern, pattern))
         )
+
+    def _has_front_matter(self, path: PurePosixPath) -> bool:
+        with (self.root / path).open("rb") as file:
+            return b"---" in file.read(6)
 
     def _fields(self, page: Page, collection: str, inner: PurePosixPath) -> dict[str, str]:
         name = page.get("slug") or undated(inner.stem)
@@ -161,7 +165,7 @@ class Jekyll(Site):
         return fields | {
             "i_month": fields["month"].lstrip("0"),
             "i_day": fields["day"].lstrip("0"),
-            "title": _slug(name, ".~!$&'()+,;=@"),
+            "title": re.sub(r"[^\w.~!$&'()+,;=@]+", "-", name).strip("-"),
             "slug": _slug(name).lower(),
             "name": _slug(inner.stem).lower(),
             "basename": inner.stem,

@@ -4,15 +4,19 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from quoth.corpus.document import Meta
-from quoth.corpus.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES, Unreadable, too_large
+from quoth.corpus.limits import MAX_FILE_BYTES, MAX_INCLUDES, MAX_TEXT_BYTES, Unreadable, too_large
 from quoth.corpus.site import Site
 from quoth.text.encoding import decode_text
 
-BULKY = {".html", ".htm", ".xhtml", ".ipynb", ".pdf", ".xml", ".rss", ".atom", ".wxr"}
+_BULKY = {".html", ".htm", ".xhtml", ".ipynb", ".pdf", ".xml", ".rss", ".atom", ".wxr"}
+
+
+def _size_limit(path: Path) -> int:
+    return MAX_FILE_BYTES if path.suffix.lower() in _BULKY else MAX_TEXT_BYTES
 
 
 def read_bytes(path: Path) -> bytes:
-    limit = MAX_FILE_BYTES if path.suffix.lower() in BULKY else MAX_TEXT_BYTES
+    limit = _size_limit(path)
     if path.stat().st_size > limit:
         raise too_large("its size", limit)
     return path.read_bytes()
@@ -33,6 +37,7 @@ class Source:
     boundary: Path | None = None  # No include leaves this folder. None: there are no other files.
     meta: Meta = field(default_factory=dict)
     lost: list[str] = field(default_factory=list)  # What the page shows that its source doesn't hold.
+    includes: int = 0
     included_bytes: int = 0
 
     @property
@@ -52,6 +57,9 @@ class Source:
 
     def find(self, name: str, *folders: Path) -> Path | None:
         """The file that an include names, if it is inside the content folder and not a hidden one."""
+        self.includes += 1
+        if self.includes > MAX_INCLUDES:
+            raise Unreadable(f"its includes are over the limit of {MAX_INCLUDES:,}; read the built HTML")
         for folder in folders if self.boundary else ():
             try:
                 path = (folder / name.lstrip("/")).resolve()
@@ -64,9 +72,8 @@ class Source:
 
     def read_included(self, path: Path) -> str:
         text = to_text(read_bytes(path))
-        if path.suffix.lower() not in BULKY:
-            # A floor for each file, so that includes of includes of tiny files end quickly too.
-            self.included_bytes += max(len(text), 2000)
+        # Most of a notebook is images, which never become text.
+        self.included_bytes += len(text) * MAX_TEXT_BYTES // _size_limit(path)
         if self.included_bytes > MAX_TEXT_BYTES:
             raise too_large("the text of its includes", MAX_TEXT_BYTES)
         return text

@@ -106,11 +106,11 @@ class _Expander:
         cells = re.search(r"cells\[(-?\d*):(-?\d*)\]", arguments)
         part = slice(*(int(end) if end else None for end in cells.groups())) if cells else slice(None)
         name = unquote(bare[-1 if bare[0] == "-markdown" else 0]) if bare else ""
-        if not self._find(name):
+        if not (path := self._find(name)):
             # A theme's include isn't in the folder, but its caption or its note is right here.
             self._source.lose(f"the include {name}")
             return shown_arguments(" ".join(f'{k}="{v}"' for k, v in values.items() if isinstance(v, str)))
-        return self._include(name, scope.new_child({"include": values}), part, as_code=tag == "include_code")
+        return self._insert(name, path, scope.new_child({"include": values}), part, tag == "include_code")
 
     def _find(self, name: str) -> Path | None:
         site = self._source.site
@@ -119,11 +119,11 @@ class _Expander:
         here = self._files[-1].parent
         return self._source.find(name, *([here, *folders] if site.name != "jekyll" else [*folders[:1], here]))
 
-    def _include(
-        self, name: str, scope: Scope | None = None, cells: slice = slice(None), as_code: bool = True
-    ) -> str:
+    def _include(self, name: str, as_code: bool = True) -> str:
+        return self._insert(name, self._find(name), self._scope, slice(None), as_code)
+
+    def _insert(self, name: str, path: Path | None, scope: Scope, cells: slice, as_code: bool) -> str:
         """`as_code` puts a fence around a file that isn't prose."""
-        path = self._find(name)
         if not path or path in self._files or len(self._files) > MAX_INCLUDE_DEPTH:
             self._source.lose(f"the include {name}")
             return ""
