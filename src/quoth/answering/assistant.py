@@ -123,7 +123,7 @@ class Assistant:
         for part, own in zip(parts, places, strict=True):
             _stop_if_cancelled(draft)
             with draft.timing("evidence"):
-                evidence = finder.find(part, language, draft.passages, own)
+                evidence = finder.find(part, language, own)
             decision = self._decide(evidence, draft)
             if decision["open"]:
                 decision["open"] = self._respond(evidence, draft)
@@ -137,23 +137,23 @@ class Assistant:
         spoken = self.retriever.index.lexical.languages
         return detect_language(question, "en" if "en" in spoken or not spoken else min(spoken))
 
-    def _retrieve(self, parts: list[str], vector: Vectors, draft: Draft) -> list[list[int]]:
-        """Put the parts' passages in the draft, and return the indexes of each part's own."""
+    def _retrieve(self, parts: list[str], vector: Vectors, draft: Draft) -> list[dict[int, Passage]]:
+        """Put the parts' passages in the draft, and return each part's own, with its scores, by index."""
         found = []
         for part in parts:
             _stop_if_cancelled(draft)
             with draft.replaying("rerank"):
                 result = self.retriever.search(part, vector if len(parts) == 1 else None)
-            found.append(result.passages)
+            found.append(self.masked(result).passages)
             for step, seconds in result.seconds.items():
                 draft.spend(step, seconds)
         merged: dict[str, Passage] = {}
         for passage in (passage for row in zip_longest(*found) for passage in row if passage):
             merged.setdefault(passage.id, passage)
-        draft.passages = tuple(map(self._masked, merged.values()))
+        draft.passages = tuple(merged.values())
         if draft.on_event:
             draft.on_event("sources", draft.passages)
-        return [[list(merged).index(passage.id) for passage in passages] for passages in found]
+        return [{list(merged).index(passage.id): passage for passage in passages} for passages in found]
 
     def _decide(self, evidence: Evidence, draft: Draft) -> dict[str, Any]:
         """The gate's decision and its grounds, as the trace shows them."""

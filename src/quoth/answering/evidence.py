@@ -1,6 +1,6 @@
 """Choosing the units that best answer a question."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from quoth.answering.guard import Guard
@@ -13,8 +13,9 @@ from quoth.search.retriever import Retriever
 
 _SCORED = 32  # Units put to the reranker.
 _READ = 5  # Units put to the reader.
-_PASSAGE_WEIGHT = 0.3
-_READER_WEIGHT = 0.4
+_PASSAGE_WEIGHT = 0.5
+_READER_WEIGHT = 0.25
+_OVERLAP_WEIGHT = 3.0
 _CODE_BONUS = 2.0
 
 
@@ -23,6 +24,7 @@ class Candidate:
     unit: Unit
     score: float
     relevance: float
+    overlap: float  # The share of the question's terms that it holds, weighted by rarity.
     margin: float | None = None  # The reader's: above 0 it sees an answer here.
     span: str = ""  # The words that the reader points at.
 
@@ -54,9 +56,9 @@ class EvidenceFinder:
     def __init__(self, retriever: Retriever, reader: Reader | None, guard: Guard) -> None:
         self._retriever, self._reader, self._guard = retriever, reader, guard
 
-    def find(self, question: str, language: str, passages: Sequence[Passage], own: Sequence[int]) -> Evidence:
-        """Evidence from the passages at the indexes in `own`."""
-        units = tuple(unit for index in own for unit in self._units(passages[index], index, question))
+    def find(self, question: str, language: str, passages: Mapping[int, Passage]) -> Evidence:
+        """`passages` are this question's, each by its index among the answer's."""
+        units = tuple(unit for index, each in passages.items() for unit in self._units(each, index, question))
         ranked = self._rank(question, language, units, passages)
         if not ranked:
             return Evidence(question, language, (), (), 0.0, 0.0, 0.0, ())
@@ -68,7 +70,7 @@ class EvidenceFinder:
             language,
             units,
             tuple(ranked),
-            relevance=max(passages[index].relevance for index in own),
+            relevance=max(passage.relevance for passage in passages.values()),
             coverage=self._share(content_terms(question, best.language), present),
             names_found=self._share(set().union(*things.values()), present),
             missing=tuple(thing for thing, terms in things.items() if not terms <= present),
@@ -82,7 +84,7 @@ class EvidenceFinder:
         return [unit for unit in units if unit.quote in passage.text]
 
     def _rank(
-        self, question: str, language: str, units: Sequence[Unit], passages: Sequence[Passage]
+        self, question: str, language: str, units: Sequence[Unit], passages: Mapping[int, Passage]
     ) -> list[Candidate]:
         overlap = {
             unit: self._share(
@@ -100,7 +102,7 @@ class EvidenceFinder:
                 score += _CODE_BONUS if how_to else -_CODE_BONUS
             elif unit.text.endswith((":", "?")):  # It announces or asks, and answers nothing.
                 score -= 2 * _CODE_BONUS
-            candidates.append(Candidate(unit, score, relevance))
+            candidates.append(Candidate(unit, score, relevance, overlap[unit]))
         candidates.sort(key=lambda candidate: -candidate.score)
         english = language == "en" and all(passages[c.unit.passage].language == "en" for c in candidates[:1])
         if self._reader is None or not english or how_to or asks_yes_or_no(question):
@@ -124,9 +126,11 @@ class EvidenceFinder:
     def _read(self, reader: Reader, question: str, candidates: list[Candidate]) -> list[Candidate]:
         texts = [f"{candidate.unit.header}: {candidate.unit.text}" for candidate in candidates]
         for candidate, text, span in zip(candidates, texts, reader.read(question, texts), strict=True):
-            candidate.margin = span.margin
             candidate.span = text[max(span.start, len(text) - len(candidate.unit.text)) : span.end].strip()
-            candidate.score += _READER_WEIGHT * span.margin
+            candidate.margin = (
+                span.margin if candidate.span else min(span.margin, 0.0)
+            )  # A title is no answer.
+            candidate.score += _READER_WEIGHT * candidate.margin + _OVERLAP_WEIGHT * candidate.overlap
         return sorted(candidates, key=lambda candidate: -candidate.score)
 
     def _share(self, wanted: set[str], present: set[str]) -> float:

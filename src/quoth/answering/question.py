@@ -53,7 +53,7 @@ def asks_yes_or_no(question: str) -> bool:
     ):
         return False
     return not re.search(
-        rf"\bor\b|^you (?:tell|explain|show|list)\b|\b(?:what|how|why)\b", match["rest"], re.I
+        r"\bor\b|^you (?:tell|explain|show|list)\b|\b(?:what|how|why)\b", match["rest"], re.I
     )
 
 

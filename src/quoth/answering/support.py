@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from quoth.answering.question import named_things
-from quoth.answering.units import Unit
+from quoth.answering.units import Unit, cut_units
 from quoth.models.interfaces import Entailer
 from quoth.search.analyzer import analyze, fold_accents
+from quoth.text.sentences import split_sentences
 
 _PREMISES = 3  # Units put to the entailment model for one claim.
 _NUMBER = re.compile(r"(?:(?<![\w)])[-−](?=\d))?\d+(?:[.,]\d+)*")
@@ -45,6 +46,10 @@ class Checker:
             return Support(None, "it cites nothing")
         if same := next((unit for unit in closest if _same_words(claim, unit.text)), None):
             return Support(same, entailed=1.0)
+        if self.entailer is None and not translated:
+            closest = closest[
+                :1
+            ]  # Nothing else would stop a value being borrowed from an unrelated sentence.
         problems = {unit: exact_problem(claim, unit, translated) for unit in closest}
         possible = [unit for unit in closest if not problems[unit]][:_PREMISES]
         if not possible:
@@ -61,6 +66,17 @@ class Checker:
                 return Support(unit, entailed=result.entailed, needs_before=wide and bool(unit.before))
             best = max(best, result.entailed)
         return Support(possible[0], "the quotation does not entail it", best)
+
+    def check_text(self, text: str, passages: Sequence[str]) -> Support:
+        """The first sentence of `text` that the passages don't support, or else the last one."""
+        units = [
+            unit for index, passage in enumerate(passages) for unit in cut_units(passage, index, "", "en")
+        ]
+        support = Support(None, "it is empty")
+        for sentence in split_sentences(text):
+            if not (support := self.check(sentence, units)).passed:
+                break
+        return support
 
 
 def by_overlap(claim: str, units: Sequence[Unit]) -> list[Unit]:

@@ -86,7 +86,7 @@ def _show_trace(answer: Answer) -> None:
         echo_text(f"Passage {number}: {passage.score:6.2f}  {passage.post}  {passage.heading}")
     for gate in trace.get("gate", ()):
         echo_text(
-            f"Gate: confidence {gate['confidence']:.2f} against {gate['threshold']:.2f} for {gate['question']!r}"
+            f"Gate: confidence {gate['confidence']:.2f}, needs {gate['threshold']:.2f}: {gate['question']!r}"
         )
         if gate.get("missing"):
             echo_text(f"  Named, but not in the passage: {', '.join(gate['missing'])}")

@@ -72,7 +72,18 @@ class ExtractiveReader(_PairModel):
     head = "span"
 
     def read(self, question: str, texts: Sequence[str]) -> list[Span]:
-        return [Span(*values) for values in self._apply([(question, text) for text in texts], _best_span)]
+        found = self._apply([(question, text) for text in texts], _best_span)
+        return [_whole_words(Span(*values), text) for values, text in zip(found, texts, strict=True)]
+
+
+def _whole_words(span: Span, text: str) -> Span:
+    """A token's offsets may begin or end inside a word."""
+    start, end = span.start, span.end
+    while 0 < start < end and text[start - 1].isalnum():
+        start -= 1
+    while start < end < len(text) and text[end - 1 : end + 1].isalnum():
+        end += 1
+    return Span(start, end, span.margin)
 
 
 def _relevance(_: Any, logits: Vectors) -> float:

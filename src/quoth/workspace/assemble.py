@@ -24,7 +24,7 @@ ANSWER_PARAMS = (*RETRIEVAL_PARAMS, "reader", "entail", "generate", "gate", "ans
 def build_assistant(
     params: Params, build: Path, *, memo: Memo | None = None, cache_file: Path | None = None
 ) -> Assistant:
-    """With no `cache_file`, answers are cached in memory. Assistants share the models that they have in common."""
+    """With no `cache_file`, answers are cached in memory. Live assistants share their models."""
     if params.answer.translate and not params.generate.base_url:
         raise QuothError("params.yaml: answer.translate needs a model server. Set generate.base_url too.")
     retriever = build_retriever(params, build, memo=memo)
