@@ -12,10 +12,12 @@ RECIPE = {"answer.mode": "passages", "answer.attach_citations": False}
 UNCHECKED = {**RECIPE, "check.enabled": False, "gate.enabled": False, "guard.enabled": False}
 DOCS = {
     **POSTS,
-    "install.md": "# Setup\n\nInstall the widget gem with this command:\n\n```sh\ngem install widget\n  --user\n```\n",
+    "install.md": "# Setup\n\nInstall the widget gem with this command:\n\n"
+    "```sh\ngem install widget\n  --user\n```\n",
     "sizes.md": "# Sizes\n\n| Class | Memory | Storage |\n| --- | --- | --- |\n"
     "| db.small | 2 GiB | 16 TiB |\n| db.large | 8 GiB | 64 TiB |\n",
-    "pets.md": "# Pets\n\nYou can bring dogs on the ferry.\n\n## Cafe\n\nYou can not bring cats in the cafe.\n",
+    "pets.md": "# Pets\n\nYou can bring dogs on the ferry.\n\n"
+    "## Cafe\n\nYou can not bring cats in the cafe.\n",
 }
 
 

@@ -21,6 +21,8 @@ from quoth.models.params import (
     RuntimeParams,
 )
 
+pytestmark = pytest.mark.slow
+
 ONNX = RuntimeParams(device="cpu")
 REFERENCE = RuntimeParams(device="cpu", backend="transformers", dtype="float32")
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -57,7 +59,6 @@ def test_the_reranker_matches_its_reference():
     assert load_reranker(RerankParams(), ONNX).score(QUESTION, texts) == pytest.approx(expected, abs=0.7)
 
 
-@pytest.mark.slow
 def test_entailment_and_the_reader_match_their_references():
     pairs = [(TEXTS[0], "It was built in 1871."), (TEXTS[0] + " It is tall." * 60, "It was built in 1900.")]
     fast, reference = (load_entailer(EntailParams(), runtime).entail(pairs) for runtime in (ONNX, REFERENCE))

@@ -14,7 +14,7 @@ from quoth.search.retriever import Retriever
 
 
 def scripted_assistant(reply=None, changes=None, posts=POSTS):
-    """`reply` is what the generator says: a string, a list with one for each call, or None for the default."""
+    """`reply` is what the generator says: one string, or a list with one for each call."""
     params = scripted_params(changes)
     replies = iter(reply) if isinstance(reply, list) else None
     script = None if reply is None else lambda _: next(replies) if replies else reply

@@ -207,9 +207,8 @@ class Assistant:
 
     def _masked(self, passage: Passage) -> Passage:
         mask = self.guard.mask
-        return dataclasses.replace(
-            passage, text=mask(passage.text), title=mask(passage.title), heading=mask(passage.heading)
-        )
+        texts = {name: mask(getattr(passage, name)) for name in ("text", "title", "heading")}
+        return dataclasses.replace(passage, url=self.guard.page_url(passage.url), **texts)
 
 
 def _usable(question: str) -> str:

@@ -22,5 +22,12 @@ def strip_citations(text: str) -> str:
     return _CODE_OR_MARKS.sub(lambda match: "" if match["marks"] else match[0], text).strip()
 
 
+def as_literal(text: str) -> str:
+    """A post's own `[2]` as code, so that nobody takes it for a citation."""
+    return _CODE_OR_MARKS.sub(
+        lambda m: m[0].replace(m["marks"], f"`{m['marks']}`") if m["marks"] else m[0], text
+    )
+
+
 def marks_for(numbers: list[int]) -> str:
     return "".join(f"[{number}]" for number in dict.fromkeys(numbers))

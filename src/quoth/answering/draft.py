@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from quoth.answering.citations import marks_for
+from quoth.answering.citations import as_literal, marks_for
 from quoth.models.interfaces import Generation, IsCancelled
 from quoth.models.memoised import seconds_spared
 from quoth.records.answers import Citation, Passage, Sentence
@@ -77,7 +77,7 @@ class Draft:
                     fence += "`"
                 text = f"{text.rstrip()}\n\n{fence}\n{sentence.text}\n{fence}\n{marks} "
             else:
-                text += f"{sentence.text} {marks}".strip() + " "
+                text += f"{as_literal(sentence.text)} {marks}".strip() + " "
         return text.strip()
 
     def _citation(self, index: int, quote: str) -> Citation:

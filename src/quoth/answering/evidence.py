@@ -81,7 +81,7 @@ class EvidenceFinder:
         header = " > ".join(filter(None, (screen(passage.title), screen(passage.heading))))
         units = cut_units(screen(passage.text), index, header, passage.language, question)
         # Taking an order out of a list can leave a block that the passage doesn't hold word for word.
-        return [unit for unit in units if unit.quote in passage.text]
+        return [unit for unit in units if unit.quote in passage.text and not unit.text.endswith("?")]
 
     def _rank(
         self, question: str, language: str, units: Sequence[Unit], passages: Mapping[int, Passage]
@@ -100,7 +100,7 @@ class EvidenceFinder:
             score = relevance + _PASSAGE_WEIGHT * passages[unit.passage].score
             if unit.kind == "code":
                 score += _CODE_BONUS if how_to else -_CODE_BONUS
-            elif unit.text.endswith((":", "?")):  # It announces or asks, and answers nothing.
+            elif unit.text.endswith(":"):  # It only announces the answer.
                 score -= 2 * _CODE_BONUS
             candidates.append(Candidate(unit, score, relevance, overlap[unit]))
         candidates.sort(key=lambda candidate: -candidate.score)

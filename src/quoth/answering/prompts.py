@@ -52,7 +52,7 @@ def passage_prompt(
 ) -> Prompt:
     """`passages` are each one's number, title and text."""
     fenced = [
-        f'<passage number="{number}" post="{html.escape(" ".join(title.split()))}">\n{_defuse(text)}\n</passage>'
+        f'<passage number="{number}" post="{html.escape(title)}">\n{_defuse(text)}\n</passage>'
         for number, title, text in passages
     ]
     system = _PASSAGES.format(refusal=refusal)

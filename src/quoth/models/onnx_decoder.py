@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from onnxruntime import OrtValue
 
 from quoth.models.chat import shared_length
 from quoth.models.hardware import cores
@@ -23,7 +22,7 @@ class OnnxDecoder:
         self.context = self._shape.context
         self._session = open_session(spec, "decoder", cores())
         self._binding = self._session.io_binding()
-        self._caches: list[OrtValue] = []
+        self._caches: list[object] = []
         self._room = 0
         self._held: list[int] = []  # The tokens whose keys and values are in the cache.
 
@@ -61,6 +60,8 @@ class OnnxDecoder:
     def _make_room(self, tokens: int) -> None:
         if tokens <= self._room:
             return
+        from onnxruntime import OrtValue  # Only after onnx_store has turned its usage reports off.
+
         shape = self._shape
         self._room, self._held, self._caches = -(-tokens // _ROOM_STEP) * _ROOM_STEP, [], []
         self._binding = self._session.io_binding()

@@ -13,7 +13,7 @@ from quoth.records.progress import progress
 def build_decoder(graph: Graph, folder: Path, config: dict[str, Any]) -> None:
     """Inputs: new `ids`, the `total` length with them, and the index of the `first` that needs logits."""
     weights, shape = Weights(folder, ["model."]), decoder_shape(config)
-    states = graph.lookup(weights["embed_tokens.weight"], graph.input("ids", np.int64, [1, "tokens"]))
+    states = graph.lookup(weights.table("embed_tokens.weight"), graph.input("ids", np.int64, [1, "tokens"]))
     total, first = graph.input("total", np.int32, [1]), graph.input("first", np.int64, [1])
     last = graph.op("Sub", total, np.array([1], np.int32))
     frequencies = shape.rope_theta ** -(np.arange(0, shape.head_size, 2) / shape.head_size)

@@ -45,7 +45,7 @@ class _EncoderBuilder:
 
     def _embeddings(self, ids: str, types: str) -> str:
         graph, weights = self.graph, self.weights
-        states = graph.lookup(weights["embeddings.word_embeddings.weight"], ids)
+        states = graph.lookup(weights.table("embeddings.word_embeddings.weight"), ids)
         if not self.relative:
             first = self.config["pad_token_id"] + 1 if "roberta" in self.config["model_type"] else 0
             positions = weights["embeddings.position_embeddings.weight"][first:]

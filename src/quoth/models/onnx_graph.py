@@ -25,6 +25,7 @@ _MICROSOFT_OPS = {
 _WEIGHT_LIMIT = 63
 _ROTATION_BLOCK = 64
 _PAGE_BYTES = 16384
+_TABLE_ROWS = 8192
 
 
 class Weights:
@@ -47,6 +48,17 @@ class Weights:
         path, stored = self._places[name]
         with safe_open(path, "np") as file:  # Reopened, so that mapped pages don't pile up in memory.
             return np.asarray(file.get_tensor(stored), np.float32)
+
+    def table(self, name: str) -> Array:
+        """An embedding table as float16, read in parts: whole, it would set the peak of memory."""
+        path, stored = self._places[name]
+        with safe_open(path, "np") as file:
+            table = np.empty(file.get_slice(stored).get_shape(), np.float16)
+        for start in range(0, len(table), _TABLE_ROWS):
+            with safe_open(path, "np") as file:
+                end = min(start + _TABLE_ROWS, len(table))
+                table[start:end] = file.get_slice(stored)[start:end]
+        return table
 
     def stacked(self, names: Sequence[str], part: str) -> Array:
         return np.concatenate([self[f"{name}.{part}"] for name in names])
@@ -103,7 +115,7 @@ class Graph:
         return name
 
     def lookup(self, table: Array, ids: str) -> str:
-        return self.op("Cast", self.op("Gather", table.astype(np.float16), ids), to=TensorProto.FLOAT)
+        return self.op("Cast", self.op("Gather", table, ids), to=TensorProto.FLOAT)
 
     def plain_linear(self, value: str, weight: Array, bias: Array) -> str:
         """int8 with one scale for all of the input: the cheapest, for models with no large outliers."""

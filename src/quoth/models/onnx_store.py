@@ -14,6 +14,9 @@ from quoth.models.onnx_support import ONNX_BACKEND
 
 _GRAPH = "model.onnx"
 
+# ONNX Runtime sends usage reports unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 
 def open_session(spec: str, head: str, threads: int) -> Any:
     """An ONNX Runtime session for the model, which is converted first if need be."""
