@@ -8,6 +8,7 @@ os.environ.update(
     RAY_USAGE_STATS_ENABLED="0",
     AWS_EC2_METADATA_DISABLED="true",
     HF_HUB_DISABLE_TELEMETRY="1",
+    ORT_DISABLE_TELEMETRY="1",
 )
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
