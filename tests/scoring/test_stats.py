@@ -75,7 +75,10 @@ def test_the_corrected_interval_covers_the_truth(truth, refused, right_failed, w
         judged = right ^ (random.random(len(right)) < np.where(right, right_failed, wrong_passed))
         sample = list(zip(judged[:labelled].tolist(), right[:labelled].tolist(), strict=True))
         estimates.append(corrected_share(int(judged.sum()), len(right), 150, sample))
-    assert 0.935 <= np.mean([found["low"] <= truth <= found["high"] for found in estimates]) <= 0.99
+    covered = np.mean([found["low"] <= truth <= found["high"] for found in estimates])
+    half_width = np.mean([found["high"] - found["low"] for found in estimates]) / 2
+    print(f"{truth:.0%} right, {labelled} labels: covers {covered:.1%}, half width {half_width:.2f}")
+    assert 0.935 <= covered <= 0.985
     assert np.mean([found["rate"] for found in estimates]) == pytest.approx(truth, abs=0.01)
 
 

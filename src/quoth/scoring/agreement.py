@@ -59,8 +59,8 @@ def corrected_share(
     right = min(answered, max(0.0, passed + answered * (failed_right - passed_wrong) / labelled))
     share = right / asked
 
-    # One made-up error each way, so that a short run of agreements does not pass for certainty.
-    up, down = (failed_right + 1) / (labelled + 2), (passed_wrong + 1) / (labelled + 2)
+    # Half an error more each way, so that a short run of agreements does not pass for certainty.
+    up, down = (failed_right + 0.5) / (labelled + 1), (passed_wrong + 0.5) / (labelled + 1)
     error_variance = (up + down - (up - down) ** 2) * (1 / labelled - 1 / answered)
     from_labels = Z * math.sqrt(error_variance) * answered / asked
     # The questions are a sample too: that noise remains when every answer has a label.

@@ -5,7 +5,8 @@ import re
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # Besides markup: the marks that make a host link a bare address, a mention or an issue number.
 _MARKUP = re.compile(
-    r"[\\`*_\[\]<>|~&$#@!{}]|:(?=//|\w+:)|(?<=\bwww)\.|^[-+=]|(?<=^\d)[.)](?= )", re.IGNORECASE
+    r"[\\`*\[\]<>|~&$#@{}]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=\bwww)\.|^[-+=]|(?<=^\d)[.)](?= )",
+    re.IGNORECASE,
 )
 
 

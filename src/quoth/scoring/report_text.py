@@ -11,6 +11,7 @@ from quoth.scoring.results import Results
 from quoth.scoring.stats import Rate, describe_rate
 
 Card = dict[str, Any]  # What metrics() returns.
+_SHORT_ANSWER_WORDS = 40
 
 
 def headline(card: Card) -> dict[str, Rate]:
@@ -39,9 +40,13 @@ def findings(results: Results, card: Card) -> list[str]:
     if loss := results.largest_loss:
         notes.append(
             f"Largest loss: {loss['name'].lower()}, {loss['count']} of {card['answers']['right']['of']}. "
-            f"Try `{loss['param']}`. {loss['advice']}"
+            f"The param to try is `{loss['param']}`. {loss['advice']}"
         )
     notes += _about_labels(card["labels"])
+    if (card["answers"]["median_words"] or 0) > _SHORT_ANSWER_WORDS:
+        notes.append(
+            f"The median answer has over {_SHORT_ANSWER_WORDS} words. Long answers flatter any judge."
+        )
     counted = {
         "Unscored answers, for want of `answers`, `evidence` or a readable verdict": card["answers"][
             "unscored"
@@ -139,7 +144,7 @@ def about_time(results: Results) -> str:
 
 def about_cost(results: Results) -> str:
     text = (
-        "These tokens on the GPU, model and API prices in the `cost` section of params.yaml. "
+        "At the prices in the `cost` section of params.yaml. "
         f"{results.cost['generated']} of {results.cost['questions']} questions needed the generator."
     )
     return (

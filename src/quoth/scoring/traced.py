@@ -1,6 +1,6 @@
 """One question followed through every step."""
 
-import json
+from textwrap import indent
 from typing import Any, NamedTuple
 
 from quoth.scoring.report_text import describe_verdict
@@ -51,8 +51,13 @@ def trace_one(results: Results) -> list[Step]:
 
 
 def _plain(value: Any) -> str:
+    """Nested values as an indented outline, without the empty ones."""
     if isinstance(value, dict):
-        return "\n".join(f"{key}: {text}" for key, item in value.items() if (text := _plain(item)))
+        return "\n".join(
+            f"{key}:\n{indent(text, '  ')}" if isinstance(item, dict | list) else f"{key}: {text}"
+            for key, item in value.items()
+            if (text := _plain(item))
+        )
     if isinstance(value, list):
-        return "".join(f"\n- {json.dumps(item, ensure_ascii=False)}" for item in value)
+        return "\n".join(f"- {indent(_plain(item), '  ').lstrip()}" for item in value)
     return "" if value is None else str(value)
