@@ -30,7 +30,8 @@ def _hidden_from_dvc(root: Path, params: Params) -> Iterator[str]:
     # DVC stops at a broken link or a file that it may not read, and waits for ever on a pipe.
     content = root / params.extract.content
     skip = [content / path.relative_to(content.resolve()) for path in own_paths(root, content, others)]
-    for folder in (content, *linked_folders(content, skip)):
+    followed = linked_folders(content, skip) if params.extract.follow_links else []
+    for folder in (content, *followed):
         for entry in walk(folder, skip):
             is_readable = os.path.isfile(entry) and os.access(entry, os.R_OK)  # noqa: PTH113
             if not is_readable and not os.path.isdir(entry) and "\n" not in entry.path:  # noqa: PTH112

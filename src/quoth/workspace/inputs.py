@@ -88,10 +88,7 @@ def linked_folders(folder: Path, skip: Sequence[Path] = ()) -> list[Path]:
 
 def signature(path: Path, skip: Sequence[Path] = ()) -> Signature:
     """Size, time and inode of each file: what DVC trusts too, and it catches an edit that was undone."""
-    files = [str(path)]
-    if path.is_dir():
-        folders = (path, *linked_folders(path, skip))
-        files = [entry.path for folder in folders for entry in walk(folder, skip)]
+    files = [entry.path for entry in walk(path, skip)] if path.is_dir() else [str(path)]
     found = {}
     for file in filter(os.path.isfile, files):
         try:

@@ -8,11 +8,11 @@ answers all three: a site beside or around the workspace becomes one ordinary de
 import itertools
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from quoth.workspace import paths
 from quoth.workspace.git import git_root
-from quoth.workspace.params import Params
 
 LINKS = f"{paths.PIPELINE}/links"
 _NEAR = 2  # Folders this few levels up are taken to move with the workspace.
@@ -41,11 +41,10 @@ def links(root: Path) -> list[Path]:
     return sorted(path for path in (root / LINKS).glob("*") if path.is_symlink())
 
 
-def mirror_for_experiments(root: Path, params: Params) -> None:
+def mirror_for_experiments(root: Path, inputs: Sequence[str]) -> None:
     """`dvc exp run --temp` and `--queue` copy the repository under .dvc/tmp, away from its neighbours."""
     repository = git_root(root) or root
-    inputs = (*links(root), root / params.questions.file, root / params.questions.labels)
-    for path in inputs:
+    for path in (*links(root), *(root / name for name in inputs)):
         is_absolute = path.is_symlink() and path.readlink().is_absolute()
         if path.exists() and not is_absolute and not path.resolve().is_relative_to(repository):
             _mirror(root / ".dvc" / "tmp", repository, path.resolve())

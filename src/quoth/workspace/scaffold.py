@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ruamel.yaml.comments import CommentedMap
 
+from quoth.corpus.generators import outside_files
 from quoth.errors import QuothError
 from quoth.records.files import read_json, write_text
 from quoth.workspace import paths, pipeline
@@ -17,7 +18,7 @@ from quoth.workspace.code import Code, is_checkout
 from quoth.workspace.git import ensure_repository
 from quoth.workspace.ignore_files import write_ignore_files
 from quoth.workspace.inputs import linked_folders
-from quoth.workspace.links import mirror_for_experiments
+from quoth.workspace.links import mirror_for_experiments, trackable_path
 from quoth.workspace.params import Params
 from quoth.workspace.params_text import render_params
 from quoth.workspace.stage import not_content
@@ -49,9 +50,10 @@ def refresh(root: Path, params: Params) -> None:
         for stage in pipeline.stages():
             _update(root / paths.code_hashes(stage.name), code.hashes(code.files_of(stage.name)))
     _note_schedule(root)
-    write_ignore_files(root, params)
-    mirror_for_experiments(root, params)
     _update(root / "dvc.yaml", render_dvc_yaml(root, params))
+    write_ignore_files(root, params)
+    questions = (params.questions.file, params.questions.labels)
+    mirror_for_experiments(root, [*questions, *_more_content(root, params)])
 
 
 def render_dvc_yaml(root: Path, params: Params) -> str:
@@ -62,9 +64,7 @@ def render_dvc_yaml(root: Path, params: Params) -> str:
         document.yaml_set_start_comment(_DVC_HEADER)
     if not isinstance(document, dict) or not isinstance(document.setdefault("stages", {}), dict):
         raise QuothError(f"{path} has no `stages:`. Delete it, and `quoth build` will write it again.")
-    checkout, more_content = Code(root) if is_checkout(root) else None, _linked_content(root, params)
-    if (root / _SCHEDULE).exists():
-        more_content.append(_SCHEDULE)
+    checkout, more_content = Code(root) if is_checkout(root) else None, _more_content(root, params)
     for stage in pipeline.stages():
         entry = document["stages"].setdefault(stage.name, {})
         for key, value in pipeline.dvc_stage(stage, checkout, more_content).items():
@@ -85,10 +85,19 @@ def _note_schedule(root: Path) -> None:
         _update(root / _SCHEDULE, f"A post appeared or expired at {due}.\n")
 
 
-def _linked_content(root: Path, params: Params) -> list[str]:
+def _more_content(root: Path, params: Params) -> list[str]:
+    """What shapes the posts, but is not in DVC's hash of the content folder."""
     content = root / params.extract.content
-    skip = [content / path.relative_to(content.resolve()) for path in not_content(root, params)]
-    return [os.path.relpath(link, root).replace("${", "\\${") for link in linked_folders(content, skip)]
+    found = [_SCHEDULE] if (root / _SCHEDULE).exists() else []
+    if not content.exists():
+        return found
+    is_far = content.is_symlink() and content.readlink().is_absolute()
+    for path in outside_files(content, params.extract.generator):
+        found.append(trackable_path(root, path if is_far else Path(os.path.relpath(path, root))))
+    if params.extract.follow_links:
+        skip = [content / path.relative_to(content.resolve()) for path in not_content(root, params)]
+        found += [os.path.relpath(link, root) for link in linked_folders(content, skip)]
+    return [path.replace("${", "\\${") for path in found]
 
 
 def _update(path: Path, text: str) -> None:

@@ -21,6 +21,7 @@ from quoth.workspace.inputs import Signature, own_paths, signature
 from quoth.workspace.last_build import LastBuild, remove
 from quoth.workspace.params import SECTIONS, Params, load_params
 from quoth.workspace.root import find_root, memo_path
+from quoth.workspace.yaml_file import read_yaml
 
 # Inputs whose path is a param. DVC fills these in too.
 CONTENT = "${extract.content}"
@@ -128,6 +129,14 @@ class Run:
         return not_content(self.root, self.params)
 
     @cached_property
+    def _beside_content(self) -> list[Path]:
+        """The site's config and linked folders, which `quoth build` adds to this stage in dvc.yaml."""
+        if CONTENT not in self.stage.inputs or not (self.root / "dvc.yaml").exists():
+            return []
+        entry = read_yaml(self.root / "dvc.yaml")["stages"].get(self.stage.name, {})
+        return [(self.root / name).resolve() for name in entry.get("deps", ()) if name != CONTENT]
+
+    @cached_property
     def memo(self) -> Memo:
         memo = Memo(memo_path(self.root))
         if self.stage.keeps_memo and (saved := self.previous(self.stage.saved_memo)):
@@ -191,6 +200,8 @@ def _state(run: Run, params: Params) -> dict[str, Any]:
         if not path.exists():
             raise QuothError(f"{name} is missing. Run `quoth build {run.stage.name}`, or `dvc pull`.")
         files |= signature(path, run.skip if name == CONTENT else ())
+    for path in run._beside_content:
+        files |= signature(path, own_paths(run.root, path))
     return {**files, **{f"{key} in {paths.PARAMS}": params.value(key) for key in run.stage.tracked}}
 
 

@@ -44,10 +44,11 @@ def _upgraded(root: Path, stage: str) -> bool:
 
 
 def _differs(root: Path, entry: dict[str, Any], values: Any) -> bool:
-    for dependency in entry.get("deps", ()):
-        file = root / dependency["path"]
-        is_code = dependency["path"].startswith(("src/", "stages/", paths.PIPELINE)) and file.is_file()
-        if is_code and hashlib.md5(file.read_bytes(), usedforsecurity=False).hexdigest() != dependency["md5"]:
+    for dependency in str(entry.get("deps", "")).split():
+        name, _, md5 = dependency.partition("=")
+        file = root / name
+        is_code = name.startswith(("src/quoth/", "stages/", paths.PIPELINE)) and file.is_file()
+        if is_code and hashlib.md5(file.read_bytes(), usedforsecurity=False).hexdigest() != md5:
             return True
     used = entry.get("params", {}).get(paths.PARAMS, {})
     return any(_look_up(values, key) != value for key, value in used.items())

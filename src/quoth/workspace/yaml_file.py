@@ -33,7 +33,10 @@ def read_text(path: Path) -> str:
 
 
 def read_yaml(path: Path, keep_comments: bool = False) -> Any:
-    text = read_text(path)
+    return parse_yaml(read_text(path), path, keep_comments)
+
+
+def parse_yaml(text: str, path: Path, keep_comments: bool = False) -> Any:
     # YAML would take these for part of the key, and the message would show two names that look alike.
     if odd := re.search(r"(?m)^ *[\u00a0\u3000]+ *\w+:", text):
         number = text.count("\n", 0, odd.start()) + 1

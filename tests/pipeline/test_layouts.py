@@ -1,0 +1,133 @@
+"""`quoth init` wherever an owner keeps the posts."""
+
+import json
+import os
+
+import pytest
+from click.testing import CliRunner
+from support.real_dvc import SCRIPTED_OPTIONS, edit, stages_run
+from support.sites import POSTS, write_site
+
+from quoth.cli.main import main
+from quoth.workspace import paths
+from quoth.workspace.params import load_params
+from quoth.workspace.scaffold import refresh
+from quoth.workspace.yaml_file import read_yaml
+
+PAGE = "# Tea\n\nGreen tea steeps for two minutes.\n"
+
+
+def init(*args):
+    return CliRunner().invoke(main, ["init", *map(str, args), *SCRIPTED_OPTIONS], catch_exceptions=False)
+
+
+@pytest.mark.parametrize("place", [".", "tools/quoth"])
+def test_a_workspace_inside_the_site_misses_no_new_page_and_never_reads_itself(newcomer, tmp_path, place):
+    site = write_site(tmp_path / "my $site (é)")
+    (site / ".gitignore").write_text("*.lock")
+    newcomer.at(site).run("git", "init", "-q")
+    assert init(site / place, "--content", site).exit_code == 0
+    owner = newcomer.at(site / place)
+    write_site(owner.root, {"reports/scorecard.md": "# Scorecard\n\nNot a post.\n"})
+    owner.quoth("build", "extract")
+    assert owner.posts() == sorted(POSTS)
+    owner.commit()
+    (site / ".DS_Store").touch()
+    assert owner.out_of_date("extract") == set()
+    write_site(site, {"tea.md": PAGE, "new/folder.md": PAGE.replace("Green", "White")})
+    assert owner.repro("extract") == {"extract"}
+    assert {"tea.md", "new/folder.md"} < set(owner.posts())
+    assert (site / ".gitignore").read_text().startswith("*.lock")
+    assert (owner.root / ".git").exists() == (place == ".")
+
+
+def test_linked_folders_are_tracked_and_broken_links_do_not_stop_dvc(newcomer, tmp_path):
+    site, shared = write_site(tmp_path / "ws/posts"), write_site(tmp_path / "shared", {"tea.md": PAGE})
+    for name, target in {
+        "shared": shared,
+        "gone[1].md": "nowhere",
+        "self.md": "self.md",
+        "loop": ".",
+    }.items():
+        (site / name).symlink_to(target)
+    os.mkfifo(site / "pipe.md")
+    init(tmp_path / "ws", "--content", site, "--set", "extract.follow_links=true")
+    owner = newcomer.at(tmp_path / "ws")
+    assert load_params(owner.root / paths.PARAMS).extract.content == "posts"
+    owner.quoth("build", "extract")
+    edit(shared / "tea.md", "two", "three")
+    assert owner.out_of_date("extract") == {"extract"}
+
+
+def test_the_sites_config_above_the_content_folder_is_tracked(tmp_path):
+    files = {
+        "_config.yml": "url: https://example.com\n",
+        "_data/tea.yml": "a: 1\n",
+        "_posts/2024-01-02-tea.md": PAGE,
+    }
+    site = write_site(tmp_path / "site", files)
+    init(tmp_path / "ws", "--content", site / "_posts")
+    deps = read_yaml(tmp_path / "ws/dvc.yaml")["stages"]["extract"]["deps"]
+    assert {site / "_config.yml", site / "_data"} <= {(tmp_path / "ws" / name).resolve() for name in deps}
+    assert not [name for name in deps if name.startswith("/")]
+
+
+def test_with_no_questions_ask_works_and_the_scorecard_says_how_to_add_some(newcomer, tmp_path):
+    init(tmp_path / "ws", "--content", write_site(tmp_path / "site"))
+    owner = newcomer.at(tmp_path / "ws")
+    owner.quoth("build")
+    answer = json.loads(
+        owner.at(owner.root / "data").quoth("ask", "When was the lighthouse built?", "--json").stdout
+    )
+    assert "1871" in answer["answer"]
+    assert "quoth questions draft" in (owner.root / "reports/scorecard.md").read_text()
+    assert owner.json(paths.SCORECARD)["answers"]["right"]["rate"] is None
+
+
+def test_a_scheduled_post_that_comes_due_reruns_extract(owner):
+    report = owner.json(paths.EXTRACT_REPORT) | {"due": "2020-01-01T00:00:00+00:00"}
+    (owner.root / paths.EXTRACT_REPORT).write_text(json.dumps(report))
+    assert stages_run(owner.quoth("build", "extract")) == {"extract"}
+
+
+def test_a_path_typed_into_params_is_made_portable(owner, tmp_path):
+    owner.set_param("extract.content", str(tmp_path / "site"))
+    assert stages_run(owner.quoth("build")) == set()
+
+
+def test_the_owners_own_stage_survives_a_refresh(owner):
+    with (owner.root / "dvc.yaml").open("a") as file:
+        file.write("  # Mine\n  publish:\n    cmd: echo hello\n")
+    before = (owner.root / "dvc.yaml").read_text()
+    refresh(owner.root, load_params(owner.root / paths.PARAMS))
+    assert (owner.root / "dvc.yaml").read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        (["--content", "nowhere"], "nowhere does not exist"),
+        (["--content", "empty"], "empty is an empty folder"),
+        (["--content", "site", "--questions", "broken.jsonl"], "broken.jsonl"),
+        (["--content", "site", "--preset", "fastest"], "Choose one of: default"),
+        (["--content", "site", "--set", "rerank.kep=8"], "Did you mean rerank.keep?"),
+        (["--content", "site", "--set", "rerank.keep=0"], "rerank.keep is"),
+        (["--content", "site", "--set", "rerank.keep"], "KEY=VALUE"),
+    ],
+)
+def test_a_refused_init_writes_nothing(tmp_path, monkeypatch, options, said):
+    monkeypatch.chdir(tmp_path)
+    write_site(tmp_path / "site")
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "broken.jsonl").write_text('{"question": "Why?"}\n{"question": \n')
+    result = init("ws", *options)
+    assert result.exit_code == 1
+    assert said in result.output
+    assert not (tmp_path / "ws").exists()
+
+
+@pytest.mark.parametrize("name", ["params.yaml", "dvc.yaml", "reports/2024.md"])
+def test_init_overwrites_nothing_of_the_sites(tmp_path, name):
+    site = write_site(tmp_path, {**POSTS, name: "mine"})
+    assert "folder of its own" in init(site, "--content", site).output
+    assert (site / name).read_text() == "mine"
