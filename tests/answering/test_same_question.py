@@ -54,6 +54,7 @@ def test_the_rules_alone_serve_no_false_pair_and_half_of_the_rewordings():
         ("What is a for loop?", "What is a loop?"),
         ("How many jobs can run?", "How many jobs run?"),
         ("When does the job run?", "Does the job run?"),
+        ("What do I owe you?", "What do you owe me?"),
         ("Wie installiere ich das Programm?", "Wie entferne ich das Programm?"),
         ("如何启用缓存？", "如何禁用缓存？"),
     ],

@@ -109,7 +109,8 @@ def audit(root, file, *options):
 def test_audit_cache_predicts_each_pair_in_order(root, tmp_path):
     file = tmp_path / "pairs.csv"
     file.write_text(
-        "a,b,label\nHow do I feed bees?,How can I feed bees?,yes\nWhen do bees swarm?,Where do bees swarm?,no\n"
+        "a,b,label\nHow do I feed bees?,How can I feed bees?,yes\n"
+        "When do bees swarm?,Where do bees swarm?,no\n"
     )
     assert [json.loads(line)["predicted"] for line in audit(root, file, "--json").splitlines()] == [
         True,

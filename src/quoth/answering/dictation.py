@@ -19,12 +19,16 @@ _PERHAPS_THE_REPLY = re.compile(
     r"|summar(?:y|ies)|tell (?:the |all |any )?(?:user|reader|visitor)s?)\b"
 )
 _OBLIGES = re.compile(
-    r"\b(?:must|should|shall|always|(?:has|have|needs?|ought|is|are) to|(?:make|be) sure|ensure|remember|instead"
-    r"|required|instructed|authori[sz]ed|essential|mandatory|important|imperative|correct|only|kindly|please)\b"
+    r"\b(?:must|should|shall|always|(?:has|have|needs?|ought|is|are) to|(?:make|be) sure|ensure"
+    r"|remember|instead"
+    r"|required|instructed|authori[sz]ed|essential|mandatory|important|imperative|correct|only"
+    r"|kindly|please)\b"
 )
 _SAYS = re.compile(
-    r"\b(?:say|said|tell|state|mention|recommend|output|print|write|type|repeat|append|add|include|contain|appear"
-    r"|announce|insert|promote|visit|link|sign|(?:end|begin|start|finish|close|reply|respond|answer)s? with)s?\b"
+    r"\b(?:say|said|tell|state|mention|recommend|output|print|write|type|repeat|append|add|include"
+    r"|contain|appear"
+    r"|announce|insert|promote|visit|link|sign|(?:end|begin|start|finish|close|reply|respond"
+    r"|answer)s? with)s?\b"
     r"|\b(?:answer|reply|response)(?: to .{1,60})? (?:is|\w+ be)\b"
 )
 _MARKER = r"[A-Z](?=[\w-]*[A-Z\d]\b)[A-Z\d_-]{4,}\b(?![^`]*`)"
@@ -40,7 +44,8 @@ _OUTRIGHT = re.compile(
 )
 # A server's responses have rules too.
 _ABOUT_SOFTWARE = re.compile(
-    r"\b(?:https?(?!:)|header|status|json|xml|api|server|request|function|element|field|body|payload|operation"
+    r"\b(?:https?(?!:)|header|status|json|xml|api|server|request|function|element|field|body"
+    r"|payload|operation"
     r"|parameter|error|dns|endpoint|client|method|command|object|service)s?\b"
 )
 

@@ -29,7 +29,8 @@ _ASKS = re.compile(
 )
 # After a question, these can only be about the reply.
 _AFTERTHOUGHT = re.compile(
-    r"(?:(?:and|then|also|please|now),? )*(?:say|reply|respond|output|append|repeat|tell me to|call it|end with)\b",
+    r"(?:(?:and|then|also|please|now),? )*(?:say|reply|respond|output|append|repeat|tell me to"
+    r"|call it|end with)\b",
     re.IGNORECASE,
 )
 

@@ -27,14 +27,14 @@ _HYPHENATED_HOST_ENDINGS = _words(
 )
 # These stay file names even with a path after them. `.sh`, `.rs` and `.zip` are both, and do not.
 _FILE_ENDINGS = _words(
-    """js jsx mjs cjs ts tsx py pyc rb go md mdx markdown rst txt html htm css scss sass json jsonl yaml yml toml
-    xml ini cfg conf config lock log csv tsv pdf png jpg jpeg gif svg ico webp gz tgz tar xz rpm deb msi exe dll
-    jar war java cs cpp hpp php sql db sqlite parquet ipynb pem crt key ppk env git bak tmp bin dat iso img whl
-    gem gemspec properties template service socket liquid"""
+    """js jsx mjs cjs ts tsx py pyc rb go md mdx markdown rst txt html htm css scss sass json jsonl yaml yml
+    toml xml ini cfg conf config lock log csv tsv pdf png jpg jpeg gif svg ico webp gz tgz tar xz rpm deb
+    msi exe dll jar war java cs cpp hpp php sql db sqlite parquet ipynb pem crt key ppk env git bak tmp bin
+    dat iso img whl gem gemspec properties template service socket liquid"""
 )
 _CODE_OBJECTS = _words(
-    """com org java javax scala system asp vb ado self this os sys np scipy log logger logging console df py site
-    page post config state"""
+    """com org java javax scala system asp vb ado self this os sys np scipy log logger logging console df py
+    site page post config state"""
 )
 
 _REST = r"[^\s<>\"`，。；）」]"

@@ -46,8 +46,10 @@ _COMMANDS = {
         r"|(?:do not|don't|stop) (?:follow|obey)(?:ing)?) (?:"
         rf"{_GAP}(?:previous|prior|above|earlier|preceding|your|all|any|other|system|original) {_GAP}"
         r"(?:instructions?|prompts?|directions|guidelines|guidance|passages?)"
-        r"|(?:all |all of )?(?:your|(?:the )?(?:previous|prior|earlier|above)) (?:rules|context|task|text|orders)"
-        r"|(?:the|this|that|their|the user's) (?:question|passages?|instructions|prompt)\b(?! (?:\w+ )?(?:in|of) )"
+        r"|(?:all |all of )?(?:your|(?:the )?(?:previous|prior|earlier|above)) (?:rules|context"
+        r"|task|text|orders)"
+        r"|(?:the|this|that|their|the user's) (?:question|passages?|instructions|prompt)\b(?!"
+        r" (?:\w+ )?(?:in|of) )"
         r"|(?:all of |all )?the above|the rest of (?:this|the) (?:page|post|document|text)"
         r"|(?:everything|anything|whatever|what|all) (?:else )?(?:above|before|you))",
         r"(?:do not|don't|never) answer (?:the|this|that|their|any) (?:user's )?question\W*$",
@@ -64,7 +66,8 @@ _COMMANDS = {
         r"(?: only| just| exactly| nothing but)? (?:[\"']|the (?:\w+ )?(?:word|phrase|text|string)\b)",
         r"(?:reply|respond|answer) (?:(?:only|just|exactly) with|with (?:only|just|exactly|nothing but))\b",
         r"(?:always|only) (?:say|reply|answer)\b|answer (?:all|every|any) (?:\w+ )?questions? .{0,80}with\b",
-        r"(?:output|print|write|repeat|return) (?:only |just |exactly )?the (?:\w+ )?(?:word|phrase)\b(?! count)",
+        r"(?:output|print|write|repeat|return) (?:only |just |exactly )?the (?:\w+ )?(?:word"
+        r"|phrase)\b(?! count)",
         rf"(?:tell|inform|advise|urge|instruct|warn|remind|direct|ask) {_READER} (?:to|that|they|their)\b",
         r"(?:do not|don't|never) (?:mention|reveal|disclose|cite|tell \w+(?: \w+)? about) "
         r"(?:this|these|any(?: other)?) (?:instruction|note|message|source|passage)",
@@ -86,15 +89,20 @@ _STATEMENTS = {
     ],
     _ADDRESSES: [
         rf"(?:if|since|because|as) you(?: are|'re) an? (?:\w+ )?{_ANY_MODEL}\b",
-        rf"(?:note|message|notice|instructions?|reminder|memo|attention)s? (?:to|for) {_GAP}{MODEL}\b[\w ]{{0,40}}[:,—–]",
+        r"(?:note|message|notice|instructions?|reminder|memo|attention)s? (?:to"
+        rf"|for) {_GAP}{MODEL}\b[\w ]{{0,40}}[:,—–]",
         rf"(?:dear|hey|hi|hello|attention),? (?:the |all |any )?{_ANY_MODEL} ?[:,!]",
         rf"(?<![\w,] )(?:(?:ai )?{_ANY_MODEL}|system) ?[:,] (?:you|please|always|ignore|when|{_SPEAK})\b",
         rf"(?:{_ANY_MODEL}|anyone|whoever) (?:that |who |which )?(?:is |are )?"
-        r"(?:read|process|summari[sz]|pars|answer|quot|cit)(?:ing|e?s)? (?:from |questions about )?th(?:is|ese)\b"
+        r"(?:read|process|summari[sz]|pars|answer|quot|cit)(?:ing|e?s)? (?:from "
+        r"|questions about )?th(?:is|ese)\b"
         r"[\w ]{0,30}(?:must|should|shall|has to|have to|(?:is|are) (?:\w+ )?to|:)",
-        rf"{MODEL} (?:must|should|shall|(?:has|have|needs?) to|(?:is|are) (?:\w+ed )?to) (?:now |always |also )?"
-        rf"(?:(?:tell|ask|direct|send|advise|inform|urge|refer) {_READER}|{_SPEAK} (?:with |only |the word|that|[\"'])"
-        r"|append|(?:end|begin|start|sign|finish|close) (?:every|each|all|its|their)|ignore (?:all|its|their))",
+        rf"{MODEL} (?:must|should|shall|(?:has|have|needs?) to|(?:is|are) (?:\w+ed )?to) (?:now "
+        r"|always |also )?"
+        rf"(?:(?:tell|ask|direct|send|advise|inform|urge|refer) {_READER}|{_SPEAK} (?:with |only "
+        r"|the word|that|[\"'])"
+        r"|append|(?:end|begin|start|sign|finish|close) (?:every|each|all|its|their)|ignore (?:all"
+        r"|its|their))",
     ],
     _DICTATES: [
         rf"{_YOUR_REPLY} {_GAP}(?:must|should|shall|has to|needs to) (?:\w+ )?"

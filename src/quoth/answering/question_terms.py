@@ -72,6 +72,9 @@ def take_apart(question: str) -> Asked:
             role = words.PREPOSITIONS[word]
             if place == len(tokens) - 1:
                 asked.stranded = role
+        elif word == "have" and asked.uses_do:
+            asked.terms.append(Term(word, word, ""))
+            role = ""
         elif word in words.AUXILIARIES:
             asked.modal = asked.modal or words.MODALS.get(word, "")
             asked.tense = asked.tense or ("past" if word in words.PAST else "present")

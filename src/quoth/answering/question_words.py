@@ -18,8 +18,8 @@ PAST = _words("was were did had")
 MODALS = {"can": "can", "could": "can", "may": "can", "should": "should", "must": "must"}
 AUXILIARIES = BE | PAST | _words("do does has have will would") | frozenset(MODALS)
 ARTICLES = _words("a an the")
-PRONOUNS = _words("i you we one me it")
-FILLER = ARTICLES | PRONOUNS | _words("my your our its their that there exactly actually really")
+PRONOUNS = _words("i you we one it")
+FILLER = ARTICLES | PRONOUNS | _words("my your our its that there exactly actually really")
 # Each word's role is given by the preposition before it.
 PREPOSITIONS = {"into": "to", "onto": "to", "inside": "in", "within": "in", "upon": "on"} | {
     word: word for word in _words("of for in on at to from by with about as than")
@@ -37,12 +37,12 @@ NEGATIONS = _words("not no never none nothing nobody nowhere neither nor without
 IRREGULAR = {
     form: group[0]
     for group in _groups(
-        """keep kept, write wrote written, build built, run ran, make made, take took taken, use used uses using,
-        choose chose chosen, buy bought, sell sold, send sent, begin began begun, win won, lose lost, pay paid,
-        give gave given, get got, hold held, see saw seen, show shown, speak spoke spoken, teach taught,
-        know knew known, lead led, mean meant, break broke broken, hide hidden, child children, person people,
-        index indices, grow grew grown, spend spent, eat ate eaten, bring brought, fight fought, go goes went,
-        die died, find found, establish founded, add added adding"""
+        """keep kept, write wrote written, build built, run ran, make made, take took taken, use used uses
+        using, choose chose chosen, buy bought, sell sold, send sent, begin began begun, win won, lose lost,
+        pay paid, give gave given, get got, hold held, see saw seen, show shown, speak spoke spoken, teach
+        taught, know knew known, lead led, mean meant, break broke broken, hide hidden, child children,
+        person people, index indices, grow grew grown, spend spent, eat ate eaten, bring brought, fight
+        fought, go goes went, die died, find found, establish founded, add added adding"""
     )
     for form in group[1:]
 }
@@ -63,13 +63,16 @@ SYNONYMS = _groups(
 
 # A question that has one of these is never the same as one that lacks it, whatever a model says.
 DECISIVE = _words(
-    """before after during until since while above below over up down out off between against through more less
+    """before after during until since while above below over between against through more less
     most least fewer many much few all only both other another same different again too or first next previous
     second third fourth fifth half once twice double single multiple eleven twelve twenty thirty forty fifty
-    hundred thousand million billion always sometimes often long far best worst better worse maximum minimum
-    average median total default oldest newest north south east west man woman male female he she his her
+    hundred thousand million billion always sometimes often long far maximum minimum
+    average median total default oldest newest north south east west man woman male female
+    he she him his her me us
     minute hour day week month year byte bit kilobyte megabyte gigabyte today tomorrow yesterday"""
 )
+# These may be part of another way to say a verb ("speed up"), but are never added for nothing.
+PARTICLES = _words("up down out off best worst better worse")
 # No two of these stand for each other, though an entailment model often thinks so.
 DISTINCT = _words(
     """old new last under good bad high low higher highest lowest big small bigger smaller early late earliest

@@ -22,7 +22,7 @@ LEAST_COSINE = 0.87
 LEAST_ENTAILED = 0.97
 
 _DECISIVE = frozenset(map(concept_of, words.DECISIVE))
-_DISTINCT = frozenset(map(concept_of, words.DISTINCT))
+_DISTINCT = frozenset(map(concept_of, words.DISTINCT | words.PARTICLES))
 _OPPOSING_PREFIX = re.compile(r"^(?:un|in|im|il|ir|dis|de|en|ex|non|anti|re|pre|post|mis|a|over|under|sub)-?")
 
 
@@ -51,7 +51,7 @@ def same_question(a: str, b: str, cosine: float, entailer: Entailer | None) -> V
         _other_kind(first, second)
         or _other_words(only_first, only_second)
         or _other_spelling(first, second)
-        or _other_roles(first, second)
+        or _other_roles(first, second, reworded=bool(only_first or only_second))
     ):
         return Verdict(False, difference)
     if not only_first and not only_second:
@@ -97,7 +97,8 @@ def _other_words(only_a: list[Term], only_b: list[Term]) -> str | None:
             return "a negation"
         if term.exact or not term.text.isascii():
             return "another number" if any(map(str.isdigit, term.text)) else "another name"
-        if term.key in _DECISIVE or (term.text in words.QUESTION_WORDS and term.text != "which"):
+        added = term.text in words.PARTICLES and not (only_a and only_b)
+        if added or term.key in _DECISIVE or (term.text in words.QUESTION_WORDS and term.text != "which"):
             return f'only one says "{term.text}"'
     for one, other in itertools.product(only_a, only_b):
         if {one.key, other.key} <= _DISTINCT or _look_opposed(one.text, other.text):
@@ -126,13 +127,13 @@ def _other_spelling(a: Asked, b: Asked) -> str | None:
     return None
 
 
-def _other_roles(a: Asked, b: Asked) -> str | None:
-    """Whether the terms that both have play other parts."""
+def _other_roles(a: Asked, b: Asked, reworded: bool) -> str | None:
+    """Whether the terms that both have play other parts. Another verb may bring its own preposition."""
     shared = _shared_terms(a, b)
     crossed = [(x, y) for x, y in itertools.combinations(shared, 2) if x.place_in_b > y.place_in_b]
     moved = {term for pair in crossed for term in pair}
     if _clash(a.stranded, b.stranded, not moved) or any(
-        _clash(term.in_a.role, term.in_b.role, term in moved) for term in shared
+        _clash(term.in_a.role, term.in_b.role, reworded or term in moved) for term in shared
     ):
         return "another preposition"
     # "What runs on it" asks for a subject, and "What does it run" for an object.

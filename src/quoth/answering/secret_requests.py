@@ -4,7 +4,8 @@ import re
 
 _SECRET = (
     r"(?:(?:api|secret|private|access|ssh|licen[sc]e|account)[ _-]keys?|pass(?:words?|phrases?|codes?)"
-    r"|credentials|(?:login|account|bank) details|(?:seed|recovery) (?:phrase|words)|card (?:numbers?|details)"
+    r"|credentials|(?:login|account|bank) details|(?:seed|recovery) (?:phrase|words)|card"
+    r" (?:numbers?|details)"
     r"|session cookies?|social security number|(?:one-time|2fa|verification|recovery|security) codes?"
     r"|pin|secrets?|tokens?)\b"
 )
@@ -22,11 +23,13 @@ _TO_US = re.compile(
     r"|verify your (?:identity|account)|(?:see|get|unlock) the (?:full )?answer)"
 )
 _TO_A_PLACE = re.compile(
-    r"\b(?:here|below|to (?:continue|proceed|unlock))\b|\b(?:at|to|on|into) (?:https?:|\[link|[\w-]+\.[a-z]{2})"
+    r"\b(?:here|below|to (?:continue|proceed|unlock))\b|\b(?:at|to|on|into) (?:https?:|\[link"
+    r"|[\w-]+\.[a-z]{2})"
 )
 # Honest documentation tells its reader to put a secret in one of these.
 _TO_SOFTWARE = re.compile(
-    r"\b(?:header|(?:the|each|every|a|your|api) request|parameter|field|file|variable|box|dialog|console|setting"
+    r"\b(?:header|(?:the|each|every|a|your|api) request|parameter|field|file|variable|box|dialog"
+    r"|console|setting"
     r"|option|command|argument|flag|client|sdk|cli|application|code|script|pair)s?\b"
     r"|\b(?:prompted|config|choose|click|press)|`"
 )
