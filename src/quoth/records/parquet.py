@@ -11,7 +11,7 @@ from quoth.errors import QuothError
 from quoth.records.files import replacing
 
 FORMAT_VERSION = 1
-_VERSION_KEY = b"quoth.format"
+_VERSION_KEY = "quoth.format"
 
 
 def write_table(path: Path, table: pa.Table, metadata: Mapping[str, str] | None = None) -> None:
@@ -27,7 +27,7 @@ def write_rows(path: Path, rows: Sequence[Mapping[str, Any]], schema: pa.Schema)
 def read_table(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
     try:
         with pq.ParquetFile(path) as file:
-            version = int((file.schema_arrow.metadata or {}).get(_VERSION_KEY, 0))
+            version = int((file.schema_arrow.metadata or {}).get(_VERSION_KEY.encode(), 0))
             table = file.read(columns=columns)
     except FileNotFoundError:
         raise QuothError(f"{path} is missing. Run `quoth build`, or `dvc pull`.") from None
