@@ -21,7 +21,7 @@ from quoth.scoring.calibration import threshold_losing
 PROFILES = Path(__file__).parents[1] / "src/quoth/answering/assets/gate.json"
 # More relevance may only raise the confidence, and more missing words only lower it.
 UP, DOWN, FREE = (0, None), (None, 0), (None, None)
-SHARED = {"bias": FREE, "uncovered": DOWN, "unnamed": DOWN, "foreign": FREE}
+SHARED = {"bias": FREE, "uncovered": DOWN, "off_point": DOWN, "unnamed": DOWN, "foreign": FREE}
 SCORER = {"passage": UP, "unit": UP}
 READER = {"margin": UP, "unread": FREE}
 # A near miss differs from an answerable question by a word or two, and would otherwise drown the rest.

@@ -125,7 +125,9 @@ def test_a_threshold_stays_with_the_models_that_it_was_fitted_to(caplog):
 
 def test_an_unknown_rerankers_scores_are_ignored_aloud(caplog):
     gate = Gate(GateParams(), "other/reranker", None)
-    features = dict.fromkeys(("passage", "unit", "margin", "unread", "uncovered", "unnamed", "foreign"), 0.0)
+    features = dict.fromkeys(
+        ("passage", "unit", "margin", "unread", "uncovered", "off_point", "unnamed", "foreign"), 0.0
+    )
     assert gate.confidence(features) == gate.confidence({**features, "passage": -9.0, "unit": -9.0})
     assert "other/reranker" in caplog.text
 

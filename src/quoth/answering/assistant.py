@@ -17,7 +17,7 @@ from quoth.answering.guard import Guard
 from quoth.answering.outcome import finish
 from quoth.answering.params import AnswerParams, CheckParams
 from quoth.answering.question import asks_how_to, asks_yes_or_no, split_parts
-from quoth.answering.quoting import quote_best, show_code
+from quoth.answering.quoting import quote_best, quote_steps
 from quoth.answering.refusal import PART_REFUSAL, refusal_in
 from quoth.answering.support import Checker
 from quoth.answering.writer import Writer
@@ -29,7 +29,6 @@ from quoth.search.retriever import Retriever
 from quoth.text.language import detect_language
 
 MOST_QUESTION_CHARACTERS = 2000
-_CODE_WITHIN = 4.0
 
 
 @dataclass(frozen=True)
@@ -178,14 +177,8 @@ class Assistant:
         """Add the answer to one part. False if the generator refused."""
         params, question = self.answer_params, evidence.question
         english = evidence.language == _source_language(evidence, draft) == "en"
-        if english and params.mode != "passages" and asks_how_to(question):
-            best = evidence.ranked[0]
-            code = next((c for c in evidence.best(8, _CODE_WITHIN) if c.unit.kind == "code"), None)
-            if code and code.unit.passage == best.unit.passage:
-                if best is not code:
-                    draft.show(best.unit.text, [(best.unit.passage, best.unit.quote)], "quoted")
-                show_code(draft, code.unit)
-                return True
+        if english and params.mode != "passages" and asks_how_to(question) and quote_steps(draft, evidence):
+            return True
         if english and self.entailer and self.check_params.enabled and asks_yes_or_no(question):
             with draft.timing("check"):
                 verdict = entailed_verdict(evidence, self.entailer)

@@ -37,7 +37,8 @@ class Evidence:
     ranked: tuple[Candidate, ...]  # Best first.
     relevance: float  # The best passage's.
     coverage: float  # The share of the question's terms, weighted by rarity, in the best passage.
-    names_found: float  # The same for the things that it names.
+    own_coverage: float  # The same in the best unit, with its headings and the sentence before.
+    names_found: float  # The same for the things that it names, in the best passage.
     missing: tuple[str, ...]  # Those that are not there.
 
     def best(self, most: int, within: float) -> list[Candidate]:
@@ -61,8 +62,10 @@ class EvidenceFinder:
         units = tuple(unit for index, each in passages.items() for unit in self._units(each, index, question))
         ranked = self._rank(question, language, units, passages)
         if not ranked:
-            return Evidence(question, language, (), (), 0.0, 0.0, 0.0, ())
-        best = passages[ranked[0].unit.passage]
+            return Evidence(question, language, (), (), 0.0, 0.0, 0.0, 0.0, ())
+        top = ranked[0].unit
+        best = passages[top.passage]
+        asked = content_terms(question, best.language)
         present = set(analyze(f"{best.post} {best.title} {best.heading} {best.text}", best.language))
         things = {thing: content_terms(thing, best.language) for thing in named_things(question)}
         return Evidence(
@@ -71,7 +74,10 @@ class EvidenceFinder:
             units,
             tuple(ranked),
             relevance=max(passage.relevance for passage in passages.values()),
-            coverage=self._share(content_terms(question, best.language), present),
+            coverage=self._share(asked, present),
+            own_coverage=self._share(
+                asked, set(analyze(f"{top.header} {top.before} {top.text}", best.language))
+            ),
             names_found=self._share(set().union(*things.values()), present),
             missing=tuple(thing for thing, terms in things.items() if not terms <= present),
         )
@@ -97,11 +103,10 @@ class EvidenceFinder:
         how_to = asks_how_to(question)
         candidates = []
         for unit, relevance in zip(shortlist, self._relevance(question, shortlist, overlap), strict=True):
-            score = relevance + _PASSAGE_WEIGHT * passages[unit.passage].score
-            if unit.kind == "code":
-                score += _CODE_BONUS if how_to else -_CODE_BONUS
-            elif unit.text.endswith(":"):  # It only announces the answer.
-                score -= 2 * _CODE_BONUS
+            score = (
+                relevance + _PASSAGE_WEIGHT * passages[unit.passage].score + _OVERLAP_WEIGHT * overlap[unit]
+            )
+            score += _form_bonus(unit, how_to)
             candidates.append(Candidate(unit, score, relevance, overlap[unit]))
         candidates.sort(key=lambda candidate: -candidate.score)
         english = language == "en" and all(passages[c.unit.passage].language == "en" for c in candidates[:1])
@@ -130,10 +135,19 @@ class EvidenceFinder:
             candidate.margin = (
                 span.margin if candidate.span else min(span.margin, 0.0)
             )  # A title is no answer.
-            candidate.score += _READER_WEIGHT * candidate.margin + _OVERLAP_WEIGHT * candidate.overlap
+            candidate.score += _READER_WEIGHT * candidate.margin
         return sorted(candidates, key=lambda candidate: -candidate.score)
 
     def _share(self, wanted: set[str], present: set[str]) -> float:
         idf = self._retriever.index.idf
         total = sum(idf(term) for term in sorted(wanted))
         return sum(idf(term) for term in sorted(wanted & present)) / total if total else 1.0
+
+
+def _form_bonus(unit: Unit, how_to: bool) -> float:
+    """A how-to wants a command or a setting. Any other question wants a statement."""
+    if unit.kind == "code":
+        return _CODE_BONUS if how_to else -_CODE_BONUS
+    if unit.text.endswith(":"):  # It only announces the answer.
+        return -2 * _CODE_BONUS
+    return _CODE_BONUS if how_to and "`" in unit.quote else 0.0

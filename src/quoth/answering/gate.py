@@ -21,6 +21,7 @@ def gate_features(evidence: Evidence, same_language: bool) -> dict[str, float]:
         "margin": max(-12.0, min(12.0, max(margins, default=0.0))),
         "unread": float(not margins),
         "uncovered": (1 - evidence.coverage) * same_language,
+        "off_point": (1 - evidence.own_coverage) * same_language,
         "unnamed": (1 - evidence.names_found) * same_language,
         "foreign": float(not same_language),
     }

@@ -15,14 +15,14 @@ _LEANS_BACK = re.compile(r"(?:It|Its|They|Their|This|These|That|Those|He|She|His
 
 def quote_best(draft: Draft, evidence: Evidence) -> None:
     """Show the best unit, and a close second where there is room."""
-    room = _MOST_WORDS
+    room, least_overlap = _MOST_WORDS, 0.75 * evidence.ranked[0].overlap
     for place, candidate in enumerate(evidence.best(2, _SECOND_WITHIN)):
         unit = candidate.unit
         length = len(unit.text.split())
-        if place and (length > room or unit.kind != "sentence"):
+        if place and (length > room or unit.kind != "sentence" or candidate.overlap < least_overlap):
             break
         if unit.kind == "code":
-            show_code(draft, unit)
+            _show_code(draft, unit)
             break
         if not place and needs_context(unit) and length + len(unit.before.split()) <= room:
             draft.show(unit.before, [(unit.passage, unit.before)], "quoted")
@@ -33,7 +33,22 @@ def quote_best(draft: Draft, evidence: Evidence) -> None:
             break
 
 
-def show_code(draft: Draft, unit: Unit) -> None:
+def quote_steps(draft: Draft, evidence: Evidence) -> bool:
+    """Answer a how-to with the site's own command or code. False if the best evidence has none."""
+    best = evidence.ranked[0].unit
+    introduced = (
+        u for u in evidence.units if u.kind == "code" and (u.passage, u.before) == (best.passage, best.quote)
+    )
+    if code := best if best.kind == "code" else next(introduced, None):
+        _show_code(draft, code)
+    elif "`" in best.quote:
+        draft.show(best.text, [(best.passage, best.quote)], "quoted")
+    else:
+        return False
+    return True
+
+
+def _show_code(draft: Draft, unit: Unit) -> None:
     if unit.before:
         draft.show(unit.before, [(unit.passage, unit.before)], "quoted")
     draft.show(unit.quote, [(unit.passage, unit.quote)], "code")

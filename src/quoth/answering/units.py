@@ -13,6 +13,7 @@ from quoth.text.blocks import Block, list_items, parse_blocks, split_code
 from quoth.text.sentences import split_sentences
 
 _WHOLE_LIST_WORDS = 60
+_SHORT_ITEM_WORDS = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +56,11 @@ def _block_units(
     else:
         items = list_items(block.text)
         opening = f"{lead_in} " if lead_in.endswith(":") else ""
-        if len(items) > 1 and len(block.text.split()) <= _WHOLE_LIST_WORDS:
+        if len(items) > 1 and len(block.text.split()) <= min(
+            _WHOLE_LIST_WORDS, _SHORT_ITEM_WORDS * len(items)
+        ):
             listed = "; ".join(" ".join(item.rstrip(".;,").split()) for item in items)
-            yield Unit(passage, "list", f"{lead_in} {listed}.".strip(), block.text, lead_in, header)
+            yield Unit(passage, "list", f"{opening}{listed}.", block.text, lead_in, header)
         for item in items:
             before = lead_in
             for index, sentence in enumerate(split_sentences(item, language)):
