@@ -31,9 +31,9 @@ def refusal_tradeoff(results: Results) -> Rows:
     seen = sorted({row["confidence"] for row in outcomes})
     if not seen:
         return []
-    thresholds = {*seen[:: 1 + len(seen) // _MOST_THRESHOLDS], seen[-1], results.run.get("threshold")} - {
-        None
-    }
+    thresholds = {*seen[:: 1 + len(seen) // _MOST_THRESHOLDS], seen[-1]}
+    if results.run.get("threshold") is not None:
+        thresholds.add(results.run["threshold"])
 
     def refused(kinds: tuple[str, ...], threshold: float) -> float | None:
         return rate_of(row["confidence"] < threshold for row in outcomes if row["kind"] in kinds)["rate"]

@@ -18,7 +18,9 @@ def trace_one(results: Results) -> list[Step]:
         return []
     question = max(results.questions, key=lambda q: (q.kind == "answerable", results.answers[q.id].generated))
     answer, outcome = results.answers[question.id], results.outcomes[question.id]
-    ranks = next((row["ranks"] for row in results.retrieval["questions"] if row["id"] == question.id), {})
+    ranks: dict[str, int | None] = next(
+        (row["ranks"] for row in results.retrieval["questions"] if row["id"] == question.id), {}
+    )
     seconds = results.timings.get(question.id, {}).get("seconds", {})
     asked = {"question": question.question, "post": question.post, "evidence": question.evidence}
     steps = {
