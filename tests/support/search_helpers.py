@@ -22,6 +22,7 @@ def chunk(post: str, text: str, **fields: Any) -> Chunk:
 
 def retriever_of(chunks: Sequence[Chunk], keep: int = 4, rerank: bool = True, **params: Any) -> Retriever:
     embedder = ScriptedEmbedder()
+    embedder.dimensions = 2048  # So that no two of the tests' words share a dimension by chance.
     index = scratch_index(None, chunks, embedder, Bm25Params())
     return Retriever(index, embedder, ScriptedReranker() if rerank else None, RetrieveParams(**params), keep)
 

@@ -45,7 +45,7 @@ class RetrieveParams(ParamSection):
     fusion: Literal["score", "rank"] = Field(
         "score", description="score: a weighted sum of standard scores. rank: reciprocal rank fusion."
     )
-    bm25_share: float = Field(0.5, ge=0, le=1, description="BM25's share of the fusion; the rest is dense.")
+    bm25_share: float = Field(0.4, ge=0, le=1, description="BM25's share of the fusion; the rest is dense.")
     rerank_header: bool = Field(True, description="Show the reranker each chunk's title and heading.")
     fusion_weight: float = Field(
         0.5, ge=0, le=100, description="How much of the fused score is added to the reranker's."

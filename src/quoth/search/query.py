@@ -24,7 +24,7 @@ class Query:
 def read_query(question: str, lexical: LexicalIndex, fix_typos: bool) -> Query:
     # A lone surrogate, as from a terminal in another encoding, would crash the tokenizers.
     text = unicodedata.normalize("NFC", question.encode(errors="replace").decode())
-    if text.isupper() and " " in text.strip():
+    if " " in text.strip() and all(letter.isupper() for letter in text if letter.isalpha()):
         text = text.capitalize()  # Cased models read capitals as other words.
     language = detect_language(text, default=lexical.languages[0] if lexical.languages else "en")
     if language in lexical.languages:

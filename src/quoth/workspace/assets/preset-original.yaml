@@ -4,6 +4,7 @@ bm25: {analyzer: plain, engine: rank-bm25}
 retrieve:
   candidates: 20
   fusion: rank
+  bm25_share: 0.5
   rerank_header: false
   fusion_weight: 0
   fix_typos: false
