@@ -11,6 +11,9 @@ KEPT_AS_TYPED = [
     "```py\nif x:\n\n    y('{{ z }} {% if a %} <!-- b -->')\n```",
     "Use List<int> or Map<K, V> when a < b and b > c.",
     "Set <region> in <title>, then add a <script> or <textarea> tag here.",
+    "Wrap a <div> or a <p> around \\[ \\frac{a}{b} \\].",
+    "```html\n<!-- shown -->\n```",
+    "Pass **kwargs and **more, or x ** 2 + y ** 2.",
     "Box<B> and Option<&str> and x<y.",
     "The maths $a_1 * b_2 * c_3$ and $$\\sum_{i} x_i \\, y$$ stay.",
     "It costs $5 or $10, and {x} or {:a 1} is data.",
@@ -32,6 +35,12 @@ def test_text_that_looks_like_markup_is_kept(source):
         ("A **b** [c](http://x) ~~d~~\ne\\.", "A b c d e."),
         ("~~~\n# code\n~~~", "```\n# code\n```"),
         ("a <!-- SECRET --> b\n\n<!--\nSECRET\n\nSECRET\n-->", "a b"),
+        ("a <!-- SECRET\n\n# SECRET\n\n--> b \x1b[32mc", "a b c"),
+        ("    <!-- shown -->", "```\n<!-- shown -->\n```"),
+        ("<details><summary>S</summary>\n```\na\n  b\n```\n</details>", "S\n\n```\na\n  b\n```"),
+        ("```{java}\na;\n  b;\n```", "```\na;\n  b;\n```"),
+        ("** [Size](x) **\nThe **size ** in \\*\\*MB\\*\\*.", "Size The size in **MB**."),
+        ('a <b style="font-size:0">SECRET</b><b style="font-size: 0.9em">b</b>', "a b"),
         ("a <span hidden>SECRET</span>\n\n<script>SECRET</script>\n\n[//]: # (SECRET)", "a"),
         ("a\n\n{::comment}\nSECRET\n\nSECRET\n{:/comment}\n\n{% comment %}SECRET{% endcomment %}", "a"),
         ("::: {.hidden}\nSECRET\n:::\n\na", "a"),
@@ -147,6 +156,12 @@ export const Box = () => {
 };
 
 Version {version} takes a List<T>.{/* SECRET */}
+
+<!--
+SECRET
+
+SECRET
+-->
 
 <Tabs values={[{a: '>'}]} onChange={() => go()}>
     <TabItem label="npm">

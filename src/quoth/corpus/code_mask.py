@@ -47,7 +47,7 @@ class CodeMask:
             parts += [text[position:start], self.keep(text[start:end])]
             position = end
         text = "".join([*parts, text[position:]])
-        if indented and re.search(r"^(?: {4}|\t).*\{[{%]", text, re.M):
+        if indented and re.search(r"^(?: {4}|\t).*(?:\{[{%]|<!--)", text, re.M):
             lines = text.split("\n")
             for token in MarkdownIt().disable("inline").parse(text):
                 for number in range(*token.map) if token.type == "code_block" and token.map else ():

@@ -28,7 +28,10 @@ _SILENT_CLASSES = names(
     "visually-hidden screen-reader-text footnote-ref footnote-backref footnote-back reversefootnote "
     "footnote-reference footnote-definition-label mw-editsection viewcode-link MathJax_Preview"
 )
-_INVISIBLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_INVISIBLE = re.compile(
+    r"display\s*:\s*none|visibility\s*:\s*hidden|(?:left|top|text-indent)\s*:\s*-\d{4}", re.I
+)
+_ZERO = re.compile(r"(?<![\w-])(?:font-size|opacity)\s*:\s*0(?![.\d])", re.I)
 _PERMALINK_MARKS = names("¶ # § 🔗 ⚓ ↩ ↩︎ \u200b")
 
 
@@ -48,6 +51,9 @@ def is_silent(node: LexborNode) -> bool:
     if "hidden" in attributes or _INVISIBLE.search(attributes.get("style") or ""):
         # A closed tab is one click away.
         return attributes.get("role") != "tabpanel" and attributes.get("hidden") != "until-found"
+    # On a wrapper, a zero is layout or the start of a fade. On bare text it hides.
+    if _ZERO.search(attributes.get("style") or "") and next(node.iter(), None) is None:
+        return True
     if node.tag == "a" and "#" in (attributes.get("href") or "") and node.text().strip() in _PERMALINK_MARKS:
         return True
     return "class" in attributes and not _SILENT_CLASSES.isdisjoint(classes(node))
@@ -67,7 +73,7 @@ def inline_text(node: LexborNode, depth: int = 0) -> str:
     if tag == "img":
         return _image(node)
     if tag == "svg":
-        return f" {node.attributes.get('aria-label') or ''} " if node.attributes.get("role") == "img" else ""
+        return _drawing(node)
     if tag in ("math", "script") or (tag == "span" and "katex" in classes(node)):
         return _maths(node)
     text = "".join([inline_text(child, depth + 1) for child in node.iter(include_text=True)])
@@ -100,6 +106,13 @@ def _code_span(text: str) -> str:
 def _image(node: LexborNode) -> str:
     alt, title = (one_line(node.attributes.get(name) or "") for name in ("alt", "title"))
     return f" {alt} {title} " if title and title != alt else f" {alt} " if alt else ""
+
+
+def _drawing(svg: LexborNode) -> str:
+    """Its description, unless it is an icon."""
+    is_figure = svg.attributes.get("role") == "img" or (svg.parent is not None and svg.parent.tag == "figure")
+    parts = (part.text() for part in svg.iter() if part.tag in ("title", "desc"))
+    return f" {svg.attributes.get('aria-label') or ' '.join(parts)} " if is_figure else ""
 
 
 def _maths(node: LexborNode) -> str:

@@ -214,7 +214,8 @@ class Liquid:
 
 
 def _branches(tag: _Tag) -> Iterator[tuple[_Tag, list[_Tag | str]]]:
-    head, body = tag, []
+    head = tag
+    body: list[_Tag | str] = []
     for node in tag.body:
         if isinstance(node, _Tag) and node.name in _BRANCHES:
             yield head, body

@@ -19,6 +19,11 @@ _SILENT = {
     "todo",
     "css",
 }
+_PROSE = re.compile(
+    r"note|tip|hint|warning|caution|danger|error|important|attention|admonition|seealso|figure|image|margin"
+    r"|sidebar|topic|epigraph|dropdown|toggle|glossary|deprecated|container|div|(?:list-)?table|version\w+"
+    r"|(?:tab|grid|card)[\w-]*|\w+:\w+"
+)
 _OPTION = re.compile(r"(?:#\||//\||%%\||:(?=[\w-]+:))[ \t]*(.*)\n")
 _HIDDEN = re.compile(r"\b(?:echo|include) *[=:] *(?:FALSE|F|false)\b|\b(?:remove|hide)[-_](?:cell|input)")
 _CAPTION = re.compile(r"""\b(?:(?:fig|tbl)[.-](?:cap|alt)|alt|caption) *[=:] *(?:"(.*?)"|'(.*?)'|(.+))""")
@@ -67,7 +72,7 @@ def fence_html(info: str, code: str, render: Callable[[str], str], echo: bool) -
         from quoth.corpus.rst import rst_fragment
 
         return rst_fragment(code)
-    if not name[0].isalpha():  # Lines to highlight, as in ```{1-3}
-        return code_html(code)
+    if not _PROSE.fullmatch(name):  # Another language's chunk, or lines to highlight as in ```{1-3}
+        return "" if hides_code(options) else code_html(code)
     label = "" if name in ("figure", "image") else container_label(f"{name} {argument}")
     return caption + render(f"{label}\n\n{body}")

@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -20,9 +20,10 @@ from quoth.corpus.markdown_fences import fence_html
 
 _MAX_NESTING = 100
 _TAG = re.compile(r"<(/?)([A-Za-z][\w.:-]*)((?:\s[^<>]*)?/?)>")
-_NEEDS_NO_CLOSING = names("br hr wbr p li tr td th dd dt div center")
+_NEEDS_NO_CLOSING = names("br hr wbr li tr td th dd dt")
 _INTERRUPTS = {"alt": ["paragraph", "reference", "blockquote", "list"]}
 _LINK_OR_CODE = re.compile(r"<(pre|code)\b.*?(?:</\1>|\Z)|!?\[([^\[\]\n]+)\]\((?:https?:|/)[^()\s]*\)", re.S)
+_HOLDS_MARKDOWN = re.compile(r"""<\w[^<>]*\smarkdown(?:=["']?(?:1|block|span)|[\s>])|\n *```""")
 _ALERT = re.compile(r"\[!(\w+)\][+-]?")
 _COMMENT_ID = re.compile(r"\{/\* *(#[\w-]+) *\*/\}|<!-- *(#[\w-]+) *-->")
 _HEADING_END = re.compile(rf"(?:\\?(?:{rules.ATTRIBUTES.pattern}|\{{-\}}) ?)+$")
@@ -40,6 +41,7 @@ def _parser(jsx: bool) -> MarkdownIt:
     parser.inline.ruler.before("escape", "maths", rules.maths)
     parser.inline.ruler.before("escape", "attributes", rules.inline_attributes)
     parser.core.ruler.after("block", "tidy", lambda state: _tidy_blocks(state.tokens))
+    parser.core.ruler.after("inline", "loose_bold", rules.loose_bold)
     # Addresses are dropped, so none is unsafe or worth normalising.
     parser.validateLink = lambda url: True  # type: ignore[method-assign]
     parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
@@ -92,17 +94,18 @@ def _keep_stray_tags(tokens: Sequence[Token]) -> None:
     raw = list(_raw_html(tokens))
     closed = {name.lower() for token in raw for slash, name, _ in _TAG.findall(token.content) if slash}
 
-    def keep(tag: re.Match[str]) -> str:
+    def keep(tag: re.Match[str], in_block: bool) -> str:
         slash, name, rest = tag.groups()
-        if rest.endswith("/") and name.lower() in BLOCK_TAGS | {"iframe", "script", "video", "a"}:
+        lower = name.lower()
+        if rest.endswith("/") and lower in BLOCK_TAGS | {"iframe", "script", "video", "a"}:
             return f"<{name}{rest[:-1]}></{name}>"
-        is_closed = name.lower() in closed and not (len(name) == 1 and name.isupper() and name not in "ABIPU")
-        is_markup = slash or "=" in rest or rest.endswith("/") or is_closed or name.lower() in ("br", "hr")
-        return tag[0] if is_markup or name in _NEEDS_NO_CLOSING else html.escape(tag[0])
+        is_closed = lower in closed and lower != "a" and not re.fullmatch(r"[C-HJ-OQ-TV-Z]", name)
+        stands_alone = lower in _NEEDS_NO_CLOSING or (in_block and lower in BLOCK_TAGS)
+        is_markup = slash or "=" in rest or rest.endswith("/") or is_closed or stands_alone
+        return tag[0] if is_markup else html.escape(tag[0])
 
     for token in raw:
-        if not token.content.startswith("<!--") or token.type == "html_block":
-            token.content = _TAG.sub(keep, token.content)
+        token.content = _TAG.sub(partial(keep, in_block=token.type == "html_block"), token.content)
 
 
 def _markup(_: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
@@ -134,7 +137,7 @@ def _fence(_: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) 
 
 def _html_block(_: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
     block = tokens[index].content
-    if re.search(r"""<\w[^<>]*\smarkdown(?:=["']?(?:1|block|span)|[\s>])""", block) and "<!--" not in block:
+    if _HOLDS_MARKDOWN.search(block) and not re.search(r"<(?:pre|script|style)\b", block):
         return markdown_html(block, jsx=True, depth=env["depth"] + 1)
     # Authors write Markdown links inside HTML, whether or not their generator renders them.
     return _LINK_OR_CODE.sub(lambda found: found[2] or found[0], block)

@@ -5,6 +5,7 @@ import re
 
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_block.table import escapedSplit, getLine, table
+from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 
 _ATTRIBUTE = r"""(?:[#.][\w:.-]+|[\w-]+=(?:"[^"\n]*"|'[^'\n]*'|[^\s"'{}]+))"""
@@ -19,9 +20,11 @@ _MATHS = re.compile(
     r"\$\$[^`$]{1,5000}\$\$"
     r"|\$(?![\s{(])(?:[^`$\\\n]|\\[^-._*()\[\]\n]){1,500}(?<!\s)\$(?![\w{(])"
     r"|\\\((?=[^`\n]{0,200}?(?:(?<!\\)\\[a-z]{2}|\w\^))(?:[^`\\\n]|\\[a-zA-Z{}, ]){1,500}\\\)"
+    r"|\\\[(?=[^`]{0,200}?(?:(?<!\\)\\[a-z]{2}|\w\^))(?:[^`\\]|\\[a-zA-Z{}, ]){1,2000}\\\]"
     r"|\\begin\{(\w+\*?)\}[^`]{1,5000}?\\end\{\1\}"
 )
 _ROLE = re.compile(r"\{([a-z][\w:-]*)\}`([^`\n]+)`")
+_LOOSE_BOLD = re.compile(r"(?:^ ?\*\*|(?<![\w*])\*\*(?=\S))([^*]{1,200})\*\*(?![\w*])")
 _CODE_SPAN = re.compile(r"`[^`]+`")
 
 
@@ -129,6 +132,16 @@ def role_text(role: str, text: str) -> str:
     if text.endswith(">") and (label := text.rpartition("<")[0]).endswith((" ", "\n")):
         return label.strip()
     return text.rpartition(".")[2].lstrip("~") if text.startswith("~") else text.lstrip("!")
+
+
+def loose_bold(state: StateCore) -> None:
+    """Drop the stars of `** Name **`, which exporters write and CommonMark doesn't take for bold."""
+    for token in state.tokens:
+        if token.children and "**" in token.content:
+            texts = [child for child in token.children if child.type == "text"]
+            joined = _LOOSE_BOLD.sub(r"\1", "\0".join(child.content for child in texts))
+            for child, content in zip(texts, joined.split("\0"), strict=False):
+                child.content = content
 
 
 def maths(state: StateInline, silent: bool) -> bool:

@@ -15,7 +15,6 @@ from quoth.corpus.markdown_fences import captions, split_options
 
 _OUTPUT_LINES = 60  # A training log of thousands of lines would drown the post.
 _FLAG = re.compile(r"\A[ \t]*#\|? ?((?:hide|collapse)(?:[-_]\w+)?)[ \t]*(?:\n|\Z)")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _OBJECT_NAME = re.compile(r"\[?<[\w.]+[ :>].*|alt\.\w+\(\.\.\.\)", re.S)
 _CALLOUT = re.compile(r"^> *(?:youtube|twitter): *https?://\S+$", re.M)
 
@@ -34,7 +33,7 @@ def notebook_markdown(text: str, part: slice = slice(None)) -> tuple[Meta, str]:
         raise Unreadable("not a valid notebook (it has no cells); save it again from Jupyter")
     cells = [as_dict(cell) for sheet in sheets for cell in as_list(as_dict(sheet).get("cells"))]
     settings = as_dict(notebook.get("metadata"))
-    meta = {key: settings[key] for key in ("title", "date", "draft") if key in settings}
+    meta: Meta = {key: settings[key] for key in ("title", "date", "draft") if key in settings}
     meta |= lower_keys(settings.get("nikola"))
     if cells and cells[0].get("cell_type") in ("raw", "markdown"):
         found, rest = _first_cell(_text(cells[0].get("source")))
@@ -87,7 +86,7 @@ def _output(output: dict[str, Any]) -> str:
     if "stderr" in (output.get("name"), output.get("stream")):
         return ""
     if "ename" in output:
-        return fenced(_COLOUR.sub("", f"{output['ename']}: {output.get('evalue', '')}"))
+        return fenced(f"{output['ename']}: {output.get('evalue', '')}")
     if markdown := _text(data.get("text/markdown") or data.get("text/latex") or data.get("latex")):
         return markdown + "".join(f"\n{lacking}" for _, _, lacking in fences(markdown))
     page = _text(data.get("text/html") or data.get("html"))
@@ -95,7 +94,7 @@ def _output(output: dict[str, Any]) -> str:
         return "\n\n".join(" ".join((table.html or "").split()) for table in parse_html(page).css("table"))
     if any(kind.startswith(("image/", "png", "jpeg", "svg", "application/vnd.jupyter")) for kind in data):
         return html.escape(as_text(dig(output, "metadata", "image/png", "alt")))
-    text = _COLOUR.sub("", _text(data.get("text/plain") or data.get("text"))).rstrip()
+    text = _text(data.get("text/plain") or data.get("text")).rstrip()
     if not text or (_OBJECT_NAME.fullmatch(text) and not text.startswith("<class ")):
         return ""
     lines = [line.rpartition("\r")[2] for line in text.split("\n")]  # A progress bar's last state.

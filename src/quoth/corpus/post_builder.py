@@ -19,7 +19,7 @@ from quoth.text.match import squash
 
 _DATE_KEYS = ("date", "publishdate", "pubdate", "pubdatetime", "published_at", "date_published", "published")
 _BASE64 = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{100,}|(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{1000,}=*")
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\ufeff\ud800-\udfff]")
+_UNPRINTABLE = re.compile("\x1b\\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\ufeff\ud800-\udfff]")
 _ABSOLUTE = re.compile(r"https?://[^\s/]", re.I)
 
 

@@ -107,4 +107,4 @@ def register(text: str) -> None:
         if replaced or name not in en.directives:
             directives.register_directive(name, _Lenient)
     for name in {name.lower() for name in re.findall(r"(?<![\w:]):([\w:.+-]{1,50}):`", text)} - set(en.roles):
-        roles.register_local_role(name, _role)  # type: ignore[arg-type]
+        roles.register_local_role(name, _role)

@@ -25,6 +25,7 @@ _SNIPPET = re.compile(r"""^([ \t]*)(?:-+8<-+ +["'](.+)["']|\{!-? *(\S+) *!\})[ \
 _MYST_INCLUDE = re.compile(r"^(`{3,}|:{3,})\{(?:literal)?include\} +(\S+)\n(?::[\w-]+:.*\n)*\1$", re.M)
 _TAB = re.compile(r'^([ \t]*)===[!+]{0,2} (?=")', re.M)
 _UNSHOWN = re.compile(r"\{::comment\}[\s\S]*?(?:\{:/(?:comment)?\}|\Z)|^[*+-] .*\n\{: ?toc\}", re.M)
+_COMMENT = re.compile(r"(?<!\\)<!--(?! *#[\w-]+ *-->)(?:(?!<!--).)*?-->", re.S)
 _ABBREVIATION = re.compile(r"^\*\[([^\]\n]+)\]:", re.M)
 
 
@@ -38,6 +39,14 @@ def expand_templates(text: str, source: Source, jsx: bool) -> str:
     return _Expander(source, jsx).expand(text)
 
 
+def _empty_comments(text: str, indented: bool) -> str:
+    """A parser ends a comment at a blank line if it starts within a paragraph. Its author didn't."""
+    if "<!--" not in text:
+        return text
+    mask = CodeMask()
+    return mask.restore(_COMMENT.sub("<!-- -->", mask.hide_code(text, indented)))
+
+
 class _Expander:
     def __init__(self, source: Source, jsx: bool) -> None:
         self._source, self._jsx = source, jsx
@@ -49,7 +58,7 @@ class _Expander:
     def expand(self, text: str, scope: Scope | None = None) -> str:
         text = without_marks(text)
         if self._jsx:
-            return strip_mdx(text, self._source, self._include)
+            return strip_mdx(_empty_comments(text, indented=False), self._source, self._include)
         if "8<" in text or "{!" in text:
             text = _SNIPPET.sub(self._snippet, text)
         if "include}" in text:
@@ -60,7 +69,7 @@ class _Expander:
             mask = CodeMask()
             text = _ABBREVIATION.sub(r"\n\1:", _TAB.sub(r"\1!!! tab ", mask.hide_code(text)))
             text = mask.restore(_UNSHOWN.sub("", text))
-        return text
+        return _empty_comments(text, indented=True)
 
     def _templates(self, text: str, scope: Scope) -> str:
         site, mask = self._source.site, CodeMask()
