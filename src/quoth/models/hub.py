@@ -22,6 +22,7 @@ _KNOWN = {
     ),
     "intfloat/e5-small-v2": _Known("ffb93f3bd4047442299a41ebb6fa998a38507c52", 135),
     "cross-encoder/ms-marco-MiniLM-L6-v2": _Known("233902d25c440f23af6f7d6e94d2946bac0bee0a", 92),
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": _Known("1427fd652930e4ba29e8149678df786c240d8825", 493),
     "cross-encoder/nli-deberta-v3-small": _Known("fa2804872c3b4bd748f38c0185cc85775361e735", 577),
     "deepset/tinyroberta-squad2": _Known("12b287c9df677e28b07f0a023850dba68c997dbf", 329),
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": _Known("31b70e2e869a7173562077fd711b654946d38674", 3426),
