@@ -41,6 +41,7 @@ def test_text_that_looks_like_markup_is_kept(source):
         ("```{java}\na;\n  b;\n```", "```\na;\n  b;\n```"),
         ("** [Size](x) **\nThe **size ** in \\*\\*MB\\*\\*.", "Size The size in **MB**."),
         ('a <b style="font-size:0">SECRET</b><b style="font-size: 0.9em">b</b>', "a b"),
+        ('Option<a> has <a href="x">docs</a>', "Option<a> has docs"),
         ("a <span hidden>SECRET</span>\n\n<script>SECRET</script>\n\n[//]: # (SECRET)", "a"),
         ("a\n\n{::comment}\nSECRET\n\nSECRET\n{:/comment}\n\n{% comment %}SECRET{% endcomment %}", "a"),
         ("::: {.hidden}\nSECRET\n:::\n\na", "a"),
@@ -171,7 +172,7 @@ SECRET
         ```
     </TabItem>
 </Tabs>
-<div style={{margin: 0}} className="a">Last.</div>
+<div style={{margin: 0}} className="a"><a href="#x">Last.</a></div>
 """
     assert text_of(source, "a.mdx") == (
         "Version 2.1 takes a List<T>.\n\nnpm\n\nRun this:\n\n```js\nimport x from 'y'\n```\n\nLast."

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from typing import Any
@@ -92,14 +93,15 @@ def _raw_html(tokens: Sequence[Token]) -> Iterator[Token]:
 def _keep_stray_tags(tokens: Sequence[Token]) -> None:
     """`List<int>` and `<region>` are text: markup has attributes, or closes somewhere."""
     raw = list(_raw_html(tokens))
-    closed = {name.lower() for token in raw for slash, name, _ in _TAG.findall(token.content) if slash}
+    counts = Counter(slash + name.lower() for token in raw for slash, name, _ in _TAG.findall(token.content))
 
     def keep(tag: re.Match[str], in_block: bool) -> str:
         slash, name, rest = tag.groups()
         lower = name.lower()
         if rest.endswith("/") and lower in BLOCK_TAGS | {"iframe", "script", "video", "a"}:
             return f"<{name}{rest[:-1]}></{name}>"
-        is_closed = lower in closed and lower != "a" and not re.fullmatch(r"[C-HJ-OQ-TV-Z]", name)
+        # A page's real links and bold text must not make markup of `Option<a>` or `Box<B>`.
+        is_closed = counts[f"/{lower}"] >= (counts[lower] if len(name) == 1 and name != "p" else 1)
         stands_alone = lower in _NEEDS_NO_CLOSING or (in_block and lower in BLOCK_TAGS)
         is_markup = slash or "=" in rest or rest.endswith("/") or is_closed or stands_alone
         return tag[0] if is_markup else html.escape(tag[0])

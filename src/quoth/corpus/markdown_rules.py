@@ -24,7 +24,7 @@ _MATHS = re.compile(
     r"|\\begin\{(\w+\*?)\}[^`]{1,5000}?\\end\{\1\}"
 )
 _ROLE = re.compile(r"\{([a-z][\w:-]*)\}`([^`\n]+)`")
-_LOOSE_BOLD = re.compile(r"(?:^ ?\*\*|(?<![\w*])\*\*(?=\S))([^*]{1,200})\*\*(?![\w*])")
+_LOOSE_BOLD = re.compile(r"(?:^ ?\*\*|(?<![\w*])\*\*(?=\S))([^*]{1,200})\*\*(?![\w*]| \d)")
 _CODE_SPAN = re.compile(r"`[^`]+`")
 
 
