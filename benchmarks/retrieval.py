@@ -33,6 +33,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "12-candidates": {"retrieve.candidates": 12},
     "20-candidates": {"retrieve.candidates": 20},
     "30-candidates": {"retrieve.candidates": 30},
+    "bm25-share-0.6": {"retrieve.bm25_share": 0.6},
     "keep-duplicates": {"retrieve.duplicate_overlap": None},
     "keep-typos": {"retrieve.fix_typos": False},
     "keep-outdated": {"retrieve.outdated_weight": 1},

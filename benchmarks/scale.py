@@ -1,8 +1,8 @@
 """Build time, memory, disk and search time at a given size, and approximate search's recall.
 
-Start from a built workspace. A corpus larger than that is synthetic: copies of its chunks under new names,
-each with a word of its own, and with its vector moved towards another real one. No model runs, so
-embedding time is left out.
+Start from a built workspace. A corpus larger than that is synthetic: each further chunk joins halves of
+two real ones and a word of its own, and its vector is a mix of theirs. No chunk is embedded, so that time
+is left out.
 """
 
 import json
@@ -23,6 +23,7 @@ import numpy as np
 
 from quoth.models.interfaces import Vectors
 from quoth.models.load import load_embedder
+from quoth.records.posts import Chunk
 from quoth.records.shards import SHARDS, read_chunks, write_chunk_shard
 from quoth.search.build_dense import build_dense
 from quoth.search.build_lexical import build_lexical
@@ -36,6 +37,23 @@ from quoth.workspace.retrieval import build_retriever
 
 TOP = 20
 MIX = 0.5  # How far a copy's vector moves towards another. Its cosine to the original is then about 0.9.
+
+
+def partner(number: Any, real: int) -> Any:
+    """The real chunk that a grown one takes its second half from."""
+    return (number % real * 7919 + number // real * 104729) % real
+
+
+def grow(real: list[Chunk], number: int) -> Chunk:
+    copy, row = divmod(number, len(real))
+    first, second = real[row].text, real[partner(number, len(real))].text
+    text = f"{first[: len(first) // 2].rpartition(' ')[0]} {second[len(second) // 2 :].partition(' ')[2]}"
+    return replace(
+        real[row],
+        id=str(number),
+        post=f"{copy}/{real[row].post}",
+        text=f"{text if copy else first} n{number}",
+    )
 
 
 class GrownEmbedder:
@@ -55,7 +73,7 @@ class GrownEmbedder:
     def embed_passages(self, texts: Sequence[str]) -> Vectors:
         numbers = np.array([int(text.rpartition(" n")[2]) for text in texts])
         copies, rows = np.divmod(numbers, len(self._real))
-        others = (rows * 7919 + copies * 104729) % len(self._real)
+        others = partner(numbers, len(self._real))
         vectors = self._real[rows] + MIX * (copies > 0)[:, None] * self._real[others]
         return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
 
@@ -68,14 +86,9 @@ def prepare(workspace: Path, params: Params, work: Path, size: int) -> dict[str,
     np.save(work / "real.npy", np.concatenate([s.vectors[s.starts[:-1]] for s in index.dense.shards])[:size])
     real = list(islice(read_chunks(workspace / paths.CHUNKS), size))
     (work / "chunks").mkdir()
-    for shard in range(min(SHARDS, size)):
+    for shard in range(SHARDS):
         numbers = range(size * shard // SHARDS, size * (shard + 1) // SHARDS)
-        grown = (
-            replace(chunk, id=str(n), post=f"{n // len(real)}/{chunk.post}", text=f"{chunk.text} n{n}")
-            for n in numbers
-            for chunk in [real[n % len(real)]]
-        )
-        write_chunk_shard(work / f"chunks/{shard:02}.parquet", grown)
+        write_chunk_shard(work / f"chunks/{shard:02}.parquet", (grow(real, number) for number in numbers))
     questions = [question.question for question in read_questions(workspace / params.questions.file)]
     np.save(work / "asked.npy", load_embedder(params.embed, params.runtime).embed_queries(questions))
     return {"questions": questions, "synthetic": size > len(real)}

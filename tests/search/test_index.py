@@ -105,7 +105,7 @@ def test_approximate_search_agrees_with_exact(tmp_path):
     build_index(tmp_path / "graph", site, DenseParams(approximate_above=599))
     exact, graph = open_built(tmp_path / "exact").dense, open_built(tmp_path / "graph").dense
     assert exact.shards[0].graph is None
-    assert graph.shards[0].graph is not None
+    assert graph.shards[0].graph.expansion_search == DenseParams().breadth
     vectors = EMBEDDER.embed_queries([each.text for each in site[:20]])
     shared = [len(set(exact.nearest(vector, 20)) & set(graph.nearest(vector, 100))) for vector in vectors]
     assert np.mean(shared) >= 0.98 * 20

@@ -6,7 +6,7 @@ OLD = "You need Ruby version 1.9 for this."
 CURRENT = [
     chunk(
         "docs/install.md",
-        "Before installing on any of the supported systems, you need Ruby version 3.1 or later, with headers.",
+        "Before installing on any supported systems, you need Ruby version 3.1 or later, with headers.",
     ),
     chunk("docs/themes.md", "Themes are gems that hold layouts."),
     chunk("docs/pages.md", "Pages are the most basic building block."),

@@ -44,7 +44,7 @@ def _found_in(texts: Iterable[tuple[str, str]], questions: Sequence[Question]) -
     by_post: dict[str | None, list[tuple[Question, str]]] = {}
     for question in questions:
         by_post.setdefault(question.post, []).append((question, squash(question.evidence or "")))
-    found = set()
+    found: set[Question] = set()
     for post, text in texts if questions else ():
         if wanted := by_post.get(post, []) + by_post.get(None, []):
             letters = squash(text)

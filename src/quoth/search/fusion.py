@@ -29,4 +29,4 @@ def _standard(scores: Scores, least_spread: float = 1e-6) -> Scores:
 def _reciprocal_ranks(scores: Scores) -> Scores:
     ranks = np.empty(len(scores), np.float32)
     ranks[np.argsort(-scores, kind="stable")] = np.arange(1, len(scores) + 1)
-    return 1 / (_RANK_CONSTANT + ranks)
+    return np.reciprocal(ranks + _RANK_CONSTANT)

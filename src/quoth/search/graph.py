@@ -21,10 +21,9 @@ def write_graph(path: Path, vectors: Vectors) -> None:
 
 
 def open_graph(path: Path, breadth: int) -> Graph:
-    graph = Graph.restore(path, view=True, enable_key_lookups=False)
+    graph = Graph.restore(path, view=True, enable_key_lookups=False, expansion_search=breadth)
     if graph is None:
         raise FileNotFoundError(path)
-    graph.expansion_search = breadth
     return graph
 
 
