@@ -116,6 +116,13 @@ def test_a_model_that_writes_nothing_usable_is_named_with_the_reasons(generator,
     assert not drafts.exists()
 
 
+def test_a_sound_rewording_stands_in_for_a_poor_question(generator, drafts):
+    generator.reply = lambda prompt: reply(prompt).replace("What does a", "What does this")
+    draft_answerable(1)
+    (draft,) = read_questions(drafts)
+    assert draft.question.startswith("In autumn") and not draft.rewordings
+
+
 def test_a_near_miss_that_the_site_answers_is_dropped(generator):
     generator.reply = lambda _: "Question: What does a grown otter weigh?"
     assert "the site answers it" in quoth("draft", "-n", "0", "--near-miss", "1").stderr

@@ -1,7 +1,7 @@
 """Drafting test questions with a generator, and dropping the poor ones."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from quoth.records.files import digest
 from quoth.records.questions import Kind, Question
 from quoth.scoring import draft_prompts as prompts
 from quoth.scoring.draft_checks import (
+    GIVEN_AWAY,
     SeenQuestions,
     answer_fault,
     is_near_copy,
@@ -63,21 +64,30 @@ class Drafter:
 
     def _answerable(self, key: str, seed: Seed) -> Question | str:
         question, reply, reworded = self._ask(prompts.answerable_prompt(seed))
+        first, second = (self._check(key, wording, reply, seed) for wording in (question, reworded))
+        if isinstance(first, str):
+            # The second wording is sometimes sound where the first is not.
+            return first if isinstance(second, str) else self._remember(second)
+        if (
+            isinstance(second, Question)
+            and second.answers == first.answers
+            and not is_near_copy(question, reworded)
+        ):
+            first = replace(first, rewordings=(reworded,))
+        return self._remember(first)
+
+    def _check(self, key: str, question: str, reply: str, seed: Seed) -> Question | str:
         if fault := question_fault(question, seed.language):
             return fault
-        choices = short_answers(reply, self._read(question, reply, seed), seed.sentence)
-        if not choices:
-            return "the evidence does not answer it"
-        faults = [answer_fault(question, answer, seed.sentence, seed.language) for answer in choices]
-        if all(faults):
-            return faults[0] or ""
         if question in self._seen:
             return "repeats another"
-        answer = choices[faults.index(None)]
-        rewordings = (reworded,) if self._is_rewording(reworded, question, answer, seed) else ()
-        return self._remember(
-            Question(key, question, "answerable", seed.post, seed.sentence, (answer,), rewordings)
-        )
+        for answer in short_answers(reply, self._read(question, reply, seed), seed.sentence):
+            fault = answer_fault(question, answer, seed.sentence, seed.language)
+            if not fault:
+                return Question(key, question, "answerable", seed.post, seed.sentence, (answer,))
+            if fault == GIVEN_AWAY:
+                break
+        return fault or "the evidence does not answer it"
 
     def _read(self, question: str, reply: str, seed: Seed) -> str:
         """The round trip: what a second model finds in the evidence. With no such model, the reply stands."""
@@ -85,21 +95,7 @@ class Drafter:
             return reply
         text = seed.sentence.replace("`", "")
         (span,) = self.reader.read(question, [text])
-        if span.margin <= 0:
-            return ""
-        # A span is made of tokens, and may begin or end inside a word.
-        words = [
-            word for word in re.finditer(r"\S+", text) if word.end() > span.start and word.start() < span.end
-        ]
-        return " ".join(word[0] for word in words).rstrip(",;:")
-
-    def _is_rewording(self, reworded: str, question: str, answer: str, seed: Seed) -> bool:
-        return (
-            not is_near_copy(reworded, question)
-            and not question_fault(reworded, seed.language)
-            and not answer_fault(reworded, answer, seed.sentence, seed.language)
-            and bool(short_answers(answer, self._read(reworded, answer, seed), seed.sentence))
-        )
+        return text[span.start : span.end] if span.margin > 0 else ""
 
     def _unanswerable(self, key: str, kind: Kind, prompt: Prompt, seed: Seed | None) -> Question | str:
         question = self._ask(prompt).question

@@ -7,6 +7,8 @@ from quoth.scoring.draft_seeds import count_words
 from quoth.search.analyzer import analyze
 from quoth.text.match import holds_answer, squash
 
+GIVEN_AWAY = "gives away the answer"
+
 _LEANS_ON_CONTEXT = re.compile(
     r"\b(?:this|these|those|here|above|below|aforementioned|mentioned|described|discussed)\b"
     r"|\bthe (?:(?:first|second|third|fourth|fifth|last|next|previous|other)"
@@ -57,7 +59,7 @@ def answer_fault(question: str, answer: str, evidence: str, language: str = "en"
         return "answer not in the evidence"
     terms = set(analyze(answer, language))
     if holds_answer(question, [answer]) or (terms and terms <= set(analyze(question, language))):
-        return "gives away the answer"
+        return GIVEN_AWAY
     return None
 
 
