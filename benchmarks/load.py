@@ -6,6 +6,7 @@ python benchmarks/load.py WORKSPACE_OR_EXPORT DATA/wiki/questions.jsonl
 import asyncio
 import itertools
 import json
+import random
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -41,8 +42,8 @@ class Load:
         return response, time.monotonic() - started
 
     async def reader(self, client: int, until: float) -> None:
-        """Asks again at once after an answer, and a second after being turned away."""
-        question = next(self.questions)
+        """Asks again at once after an answer, and about a second after being turned away."""
+        question, pauses = next(self.questions), random.Random(client)
         while time.monotonic() < until:
             response, seconds = await self.ask(question, client)
             if response is not None and response.is_success:
@@ -50,7 +51,7 @@ class Load:
                 question = next(self.questions)
             else:
                 self.seconds["turned_away"].append(seconds)
-                await asyncio.sleep(1)
+                await asyncio.sleep(pauses.uniform(0.5, 1.5))
 
     async def probe(self, cached_question: str, until: float) -> None:
         while time.monotonic() < until:

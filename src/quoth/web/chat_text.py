@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-from quoth.answering.citations import marks_for
+from quoth.answering.citations import as_literal, marks_for
 from quoth.scoring.plain_text import markdown_text
 from quoth.web.desk import Event, Row
 
@@ -31,7 +31,7 @@ class ChatText:
             text = ("\n\n" if self._separator else "") + f"{_code(sentence['text'])}\n{marks}"
             self._separator = "\n\n"
             return text
-        text = f"{self._separator}{_prose(sentence['text'])} {marks}".rstrip()
+        text = f"{self._separator}{_prose(as_literal(sentence['text']))} {marks}".rstrip()
         self._separator = " "
         return text
 

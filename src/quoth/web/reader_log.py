@@ -6,7 +6,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -29,6 +29,7 @@ CREATE TABLE IF NOT EXISTS asked (
 CREATE INDEX IF NOT EXISTS asked_expires ON asked (expires);
 """
 _DAY = 86400
+_THUMBS = {None: None, 0: False, 1: True}
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,10 +88,11 @@ class ReaderLog:
     def rows(self) -> list[Asked]:
         with self._open() as db:
             self._erase_expired(db)
-            found = db.execute("SELECT helpful, id, day, question, status, answer, post, quote FROM asked")
-            return [
-                Asked(*row, helpful=None if helpful is None else bool(helpful)) for helpful, *row in found
-            ]
+            db.row_factory = sqlite3.Row
+            found = db.execute(
+                f"SELECT {', '.join(field.name for field in fields(Asked))} FROM asked ORDER BY id"
+            )
+            return [Asked(**{**row, "helpful": _THUMBS[row["helpful"]]}) for row in found]
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
