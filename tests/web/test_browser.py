@@ -108,12 +108,14 @@ def test_a_reader_needs_only_the_keyboard(visit, expect):
 
 def test_waiting_refusal_overload_and_errors_are_plain(visit, expect):
     with visit(queue=0) as (page, served):
-        expect(ask(page, CHESS)).to_contain_text(served.ask(CHESS).json()["answer"])
+        refusal = served.ask(CHESS).json()["answer"]
+        expect(ask(page, CHESS)).to_contain_text(refusal)
         generator = served.use(HeldGenerator())
         expect(ask(page, HONEY)).to_contain_text("Reading “Keeping bees”")
         generator.release.set()
         expect(page.locator("article").last).to_contain_text("twenty kilograms")
 
+        eventually(lambda: served.metric("quoth_running") == 0)
         generator.release.clear()
         others = [served.stream(LOAF) for _ in range(served.desk.live.assistant.concurrency)]
         for other in others:
@@ -124,7 +126,6 @@ def test_waiting_refusal_overload_and_errors_are_plain(visit, expect):
         page.get_by_role("button", name="Try again").click()
         expect(page.locator("article").last).to_contain_text("230 degrees")
     with visit(requests_per_minute=1) as (page, served):
-        ask(page, "")
         served.ask(CHESS)
         expect(ask(page, HONEY)).to_contain_text("asking too quickly")
     with visit(allowed_origins=[]) as (page, _):
