@@ -22,7 +22,7 @@ def built(tmp_path_factory):
 @pytest.fixture
 def owner(built, tmp_path):
     """A copy of that build to change: ws/ beside site/ and questions.jsonl."""
-    ignore = shutil.ignore_patterns("home", "exps")
+    ignore = shutil.ignore_patterns("home")
     shutil.copytree(built, tmp_path, symlinks=True, dirs_exist_ok=True, ignore=ignore)
     return Owner(tmp_path / "ws", tmp_path / "home")
 

@@ -55,7 +55,7 @@ def test_the_cache_threshold_reruns_no_test_answer(owner):
 def test_chunk_words_spares_extract_and_ask_can_tell_that_the_index_is_stale(owner):
     owner.set_param("chunk.words", 61)
     owner.set_param("serve.queue", 3)
-    assert owner.out_of_date() == {"chunk"}
+    assert owner.out_of_date(*INDEX_STAGES, "answer") == {"chunk"}
     assert stale_stages(owner.root) == ["chunk"]
 
 

@@ -57,7 +57,7 @@ def _mirror(scratch: Path, repository: Path, target: Path) -> None:
         if scratch in mirror.parents and mirror.parent.resolve() == mirror.parent and not mirror.exists():
             mirror.parent.mkdir(parents=True, exist_ok=True)
             mirror.unlink(missing_ok=True)
-            mirror.symlink_to(target)
+            mirror.symlink_to(os.path.relpath(target, mirror.parent))
 
 
 def _needs_link(root: Path, path: Path) -> bool:
