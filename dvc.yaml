@@ -22,6 +22,7 @@ stages:
       - src/quoth/corpus/front_matter.py
       - src/quoth/corpus/generators.py
       - src/quoth/corpus/html_blocks.py
+      - src/quoth/corpus/html_chrome.py
       - src/quoth/corpus/html_inline.py
       - src/quoth/corpus/html_page.py
       - src/quoth/corpus/html_tables.py
@@ -399,6 +400,7 @@ stages:
       - src/quoth/answering/cache.py
       - src/quoth/answering/cache_store.py
       - src/quoth/answering/citations.py
+      - src/quoth/answering/dictation.py
       - src/quoth/answering/draft.py
       - src/quoth/answering/evidence.py
       - src/quoth/answering/gate.py
@@ -416,6 +418,7 @@ stages:
       - src/quoth/answering/refusal.py
       - src/quoth/answering/safety_params.py
       - src/quoth/answering/same_question.py
+      - src/quoth/answering/secret_requests.py
       - src/quoth/answering/support.py
       - src/quoth/answering/tables.py
       - src/quoth/answering/units.py
@@ -725,6 +728,7 @@ stages:
       - src/quoth/answering/cache.py
       - src/quoth/answering/cache_store.py
       - src/quoth/answering/citations.py
+      - src/quoth/answering/dictation.py
       - src/quoth/answering/draft.py
       - src/quoth/answering/evidence.py
       - src/quoth/answering/gate.py
@@ -742,6 +746,7 @@ stages:
       - src/quoth/answering/refusal.py
       - src/quoth/answering/safety_params.py
       - src/quoth/answering/same_question.py
+      - src/quoth/answering/secret_requests.py
       - src/quoth/answering/support.py
       - src/quoth/answering/tables.py
       - src/quoth/answering/units.py
@@ -764,6 +769,7 @@ stages:
       - src/quoth/corpus/front_matter.py
       - src/quoth/corpus/generators.py
       - src/quoth/corpus/html_blocks.py
+      - src/quoth/corpus/html_chrome.py
       - src/quoth/corpus/html_inline.py
       - src/quoth/corpus/html_page.py
       - src/quoth/corpus/html_tables.py

@@ -78,15 +78,15 @@ dense:
 # How the two searches and the reranker are combined.
 retrieve:
   # Chunks that the reranker reads.
-  candidates: 20
+  candidates: 16
   # score: a weighted sum of standard scores. rank: reciprocal rank fusion.
   fusion: score
   # BM25's share of the fusion; the rest is dense.
-  bm25_share: 0.5
+  bm25_share: 0.4
   # Show the reranker each chunk's title and heading.
   rerank_header: true
   # How much of the fused score is added to the reranker's.
-  fusion_weight: 1.0
+  fusion_weight: 0.5
   # Read an unknown word as the site's word one slip away.
   fix_typos: true
   # Keep one of the chunks that share this much wording. null: keep all.

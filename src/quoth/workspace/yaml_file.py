@@ -38,9 +38,9 @@ def read_yaml(path: Path, keep_comments: bool = False) -> Any:
 
 def parse_yaml(text: str, path: Path, keep_comments: bool = False) -> Any:
     # YAML would take these for part of the key, and the message would show two names that look alike.
-    if odd := re.search(r"(?m)^ *[\u00a0\u3000]+ *\w+:", text):
+    if odd := re.search(r"(?m)^ *(?:[\u00a0\u3000]+ *\w+:|\w+:[\u00a0\u3000])", text):
         number = text.count("\n", 0, odd.start()) + 1
-        raise QuothError(f"{path}, line {number}: it is indented with non-breaking spaces. Use plain ones.")
+        raise QuothError(f"{path}, line {number}: it has a non-breaking space by its key. Use a plain one.")
     yaml = YAML(typ="rt" if keep_comments else "safe", pure=True)
     yaml.preserve_quotes = True
     try:
@@ -84,6 +84,8 @@ def _describe(path: Path, text: str, error: Any) -> str:
         cause = f"{line.strip().partition(':')[0]} is set twice. Keep one of them"
     elif "\n<<<<<<< " in f"\n{text}":
         cause = "it holds a git merge conflict. Resolve it"
+    elif line.startswith("```"):
+        cause = "that is a Markdown fence. Delete it and the closing one"
     elif "\t" in line:
         cause = "YAML allows no tabs here. Use spaces"
     else:
