@@ -2,3 +2,4 @@
 embed: {model: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2}
 rerank: {model: null}
 reader: {model: null}
+retrieve: {candidates: 20, fusion_weight: 1}
