@@ -23,6 +23,8 @@ from quoth.text.match import squash
 
 # Only a clear answer drops a question: dropping every doubtful one would leave the gate an easy test.
 _CLEARLY_ANSWERED = 5.0
+# A reader trained on prose doubts commands. Its span must still agree with the generator's answer.
+_PERHAPS_ANSWERED = -5.0
 
 
 class Attempt(NamedTuple):
@@ -95,7 +97,7 @@ class Drafter:
             return reply
         text = seed.sentence.replace("`", "")
         (span,) = self.reader.read(question, [text])
-        return text[span.start : span.end] if span.margin > 0 else ""
+        return text[span.start : span.end] if span.margin > _PERHAPS_ANSWERED else ""
 
     def _unanswerable(self, key: str, kind: Kind, prompt: Prompt, seed: Seed | None) -> Question | str:
         question = self._ask(prompt).question

@@ -40,9 +40,7 @@ def short_answers(reply: str, found: str, evidence: str) -> list[str]:
         return []
     code = [span for span in re.findall("`([^`]+)`", evidence) if holds_answer(reply, [span])]
     return [
-        *sorted(
-            (span for span in code if holds_answer(found, [span]) or found in span), key=len, reverse=True
-        ),
+        *sorted((span for span in code if theirs.intersection(analyze(span))), key=len, reverse=True),
         *(text.replace("`", "").rstrip(".。").strip('"“”') for text in (reply, found)),
     ]
 
