@@ -4,6 +4,7 @@ python benchmarks/answers.py WORKSPACE QUESTIONS [--set KEY=VALUE]... [--leave-o
 """
 
 import json
+import re
 import statistics
 from collections import defaultdict
 from pathlib import Path
@@ -24,12 +25,12 @@ from quoth.workspace.root import memo_path
 
 
 def answer_all(root: Path, questions: list[Question], changes: dict, leave_out: bool = False) -> list[Answer]:
-    """With `leave_out`, each question is asked with its own top-level folder hidden."""
+    """With `leave_out`, each question is asked with its own post, or that post's top-level folder, hidden."""
     params, memo = with_changes(load_params(root / paths.PARAMS), changes), Memo(memo_path(root))
     assistants = {}
     answers = []
     for question in progress(questions, "answer"):
-        hidden = f"{question.post.split('/')[0]}/**" if leave_out and question.post else None
+        hidden = re.sub("/.*", "/**", question.post) if leave_out and question.post else None
         if hidden not in assistants:
             own = with_changes(params, {"retrieve.weights": {hidden: 0}} if hidden else {})
             assistants[hidden] = build_assistant(own, root / paths.BUILD, memo=memo)
@@ -60,7 +61,7 @@ def summarise(pairs: list[tuple[Question, Answer]]) -> dict[str, str]:
 @click.argument("workspace", type=click.Path(exists=True, path_type=Path))
 @click.argument("file", type=click.Path(exists=True, path_type=Path))
 @click.option("--set", "settings", multiple=True, metavar="KEY=VALUE")
-@click.option("--leave-out", is_flag=True, help="Hide each question's own top-level folder.")
+@click.option("--leave-out", is_flag=True, help="Hide each question's own post or top-level folder.")
 @click.option("--save", type=click.Path(path_type=Path), help="Write every answer row here.")
 def main(workspace: Path, file: Path, settings: tuple[str, ...], leave_out: bool, save: Path | None) -> None:
     changes = {key: YAML(typ="safe").load(value) for key, _, value in (s.partition("=") for s in settings)}

@@ -9,6 +9,7 @@ from quoth.answering.units import Unit, cut_units
 from quoth.models.interfaces import Reader
 from quoth.records.answers import Passage
 from quoth.search.analyzer import analyze
+from quoth.search.query import read_query
 from quoth.search.retriever import Retriever
 
 _SCORED = 32  # Units put to the reranker.
@@ -65,9 +66,10 @@ class EvidenceFinder:
             return Evidence(question, language, (), (), 0.0, 0.0, 0.0, 0.0, ())
         top = ranked[0].unit
         best = passages[top.passage]
-        asked = content_terms(question, best.language)
+        meant = read_query(question, self._retriever.index.lexical, self._retriever.params.fix_typos).text
+        asked = content_terms(meant, best.language)
         present = set(analyze(f"{best.post} {best.title} {best.heading} {best.text}", best.language))
-        things = {thing: content_terms(thing, best.language) for thing in named_things(question)}
+        things = {thing: content_terms(thing, best.language) for thing in named_things(meant)}
         return Evidence(
             question,
             language,

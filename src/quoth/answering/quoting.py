@@ -22,7 +22,7 @@ def quote_best(draft: Draft, evidence: Evidence) -> None:
         if place and (length > room or unit.kind != "sentence" or candidate.overlap < least_overlap):
             break
         if unit.kind == "code":
-            _show_code(draft, unit)
+            _show_code(draft, unit, evidence)
             break
         if not place and needs_context(unit) and length + len(unit.before.split()) <= room:
             draft.show(unit.before, [(unit.passage, unit.before)], "quoted")
@@ -40,7 +40,7 @@ def quote_steps(draft: Draft, evidence: Evidence) -> bool:
         u for u in evidence.units if u.kind == "code" and (u.passage, u.before) == (best.passage, best.quote)
     )
     if code := best if best.kind == "code" else next(introduced, None):
-        _show_code(draft, code)
+        _show_code(draft, code, evidence)
     elif "`" in best.quote:
         draft.show(best.text, [(best.passage, best.quote)], "quoted")
     else:
@@ -48,9 +48,10 @@ def quote_steps(draft: Draft, evidence: Evidence) -> bool:
     return True
 
 
-def _show_code(draft: Draft, unit: Unit) -> None:
-    if unit.before:
-        draft.show(unit.before, [(unit.passage, unit.before)], "quoted")
+def _show_code(draft: Draft, unit: Unit, evidence: Evidence) -> None:
+    lead_in = next((u for u in evidence.units if (u.passage, u.quote) == (unit.passage, unit.before)), None)
+    for sentence in filter(None, (lead_in.before if lead_in and needs_context(lead_in) else "", unit.before)):
+        draft.show(sentence, [(unit.passage, sentence)], "quoted")
     draft.show(unit.quote, [(unit.passage, unit.quote)], "code")
 
 
