@@ -1,5 +1,5 @@
 # For posts or readers in other languages, where the answer is the cited quotation.
 embed: {model: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2}
-rerank: {model: null}
+rerank: {model: cross-encoder/mmarco-mMiniLMv2-L12-H384-v1}
 reader: {model: null}
 retrieve: {candidates: 20, fusion_weight: 1}
