@@ -81,6 +81,14 @@ def test_the_copy_that_was_asked_about_is_the_one_kept():
     assert posts_found(retriever_of(copies), "How many instances in Dogwood?") == ["Dogwood.md"]
 
 
+def test_a_chunk_beside_another_on_the_subject_wins_a_tie():
+    alone = chunk("alone.md", "Swarms leave early.")
+    pair = [chunk("pair.md", "Swarms leave late."), chunk("pair.md", "Swarms hum.", position=1)]
+    site = [alone, *pair, *SITE]
+    assert posts_found(retriever_of(site), "When do swarms leave?")[0] == "pair.md"
+    assert posts_found(retriever_of(site, fusion_weight=0), "When do swarms leave?")[0] == "alone.md"
+
+
 def test_ties_go_to_the_earlier_row():
     assert top_rows(np.array([1, 2, 1, 2, 1, 1], np.float32), 3).tolist() == [1, 3, 0]
 

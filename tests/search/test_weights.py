@@ -19,6 +19,7 @@ CURRENT = [
     [
         chunk("CHANGELOG.md", OLD),
         chunk("docs/release-notes.md", OLD),
+        chunk("docs/widget-releases.md", OLD),
         chunk("docs/history.md", OLD, heading="1.0"),
         chunk("_posts/hello.md", OLD, date="2013-05-06"),
         chunk("one.md", OLD, title="Version 1.0 released", date="2013-05-06"),

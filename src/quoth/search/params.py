@@ -48,7 +48,10 @@ class RetrieveParams(ParamSection):
     bm25_share: float = Field(0.4, ge=0, le=1, description="BM25's share of the fusion; the rest is dense.")
     rerank_header: bool = Field(True, description="Show the reranker each chunk's title and heading.")
     fusion_weight: float = Field(
-        0.5, ge=0, le=100, description="How much of the fused score is added to the reranker's."
+        0.5,
+        ge=0,
+        le=100,
+        description="How much the fused scores of a chunk and its neighbour add to the reranker's.",
     )
     fix_typos: bool = Field(True, description="Read an unknown word as the site's word one slip away.")
     duplicate_overlap: float | None = Field(

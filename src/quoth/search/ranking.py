@@ -18,6 +18,7 @@ class Hit:
     weight: float
     relevance: float  # The reranker's score, or else the cosine.
     score: float  # What orders the hits.
+    beside: float = 0.0  # The better fused score of the chunks before and after it, if positive.
 
     def passage(self) -> Passage:
         chunk = self.chunk

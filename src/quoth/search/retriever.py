@@ -84,6 +84,10 @@ class Retriever:
             chunk = self.index.chunk(row)
             weight = self._weights.weight(chunk, about_the_past)
             hits[row] = Hit(chunk, float(bm25[row]), cosine, score, weight, cosine, score + math.log(weight))
+        # A passage is likelier to be the answer when the text around it is on the subject too.
+        for row, hit in hits.items():
+            beside = filter(None, (hits.get(row - 1), hits.get(row + 1)))
+            hit.beside = max([0.0, *(each.fused for each in beside if each.chunk.post == hit.chunk.post)])
         return {
             "bm25": [hits[row] for row in by_bm25.tolist()],
             "dense": [hits[row] for row in by_cosine.tolist()],
@@ -99,7 +103,7 @@ class Retriever:
         ]
         for hit, logit in zip(hits, self.reranker.score(query.text, texts), strict=True):
             hit.relevance = logit
-            hit.score = logit + self.params.fusion_weight * hit.fused
+            hit.score = logit + self.params.fusion_weight * (hit.fused + hit.beside)
             hit.score += _LOGITS_PER_DEVIATION * math.log(hit.weight)
         return sorted(hits, key=lambda hit: -hit.score)
 

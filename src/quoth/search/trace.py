@@ -7,7 +7,7 @@ from quoth.records.questions import Question
 from quoth.search.gold import gold_kind, gold_rank
 from quoth.search.ranking import STEPS, Ranking
 
-_FIGURES = ("bm25", "cosine", "fused", "weight", "relevance", "score")
+_FIGURES = ("bm25", "cosine", "fused", "beside", "weight", "relevance", "score")
 
 
 def trace_of(ranking: Ranking, question: Question | None = None) -> dict[str, Any]:

@@ -21,8 +21,10 @@ _ABOUT_THE_PAST = re.compile(
     r"|\b(?:added|introduced|removed|dropped|deprecated|announced|fixed)\b",
     re.IGNORECASE,
 )
+# "Widget releases" is a changelog. "Tagging releases" is a guide.
 _CHANGELOG = re.compile(
-    r"change ?logs?|changes|release ?(?:notes|history)|releases|what.?s ?new|(?:doc|document|version) history"
+    r"changes|what.?s ?new|(?:\S+(?<!ing) ){0,2}(?:change ?logs?|release ?(?:notes|history)|releases)"
+    r"|(?:doc|document|version) history"
 )
 _NEWS_FOLDERS = frozenset({"_posts", "posts", "blog", "news", "announcements", "releases"})
 _ANNOUNCEMENT = re.compile(r"\b(?:releas|announc)", re.IGNORECASE)
