@@ -200,8 +200,13 @@ class Assistant:
 
     def _masked(self, passage: Passage) -> Passage:
         mask = self.guard.mask
-        texts = {name: mask(getattr(passage, name)) for name in ("text", "title", "heading")}
-        return dataclasses.replace(passage, url=self.guard.page_url(passage.url), **texts)
+        return dataclasses.replace(
+            passage,
+            text=mask(passage.text),
+            title=mask(passage.title),
+            heading=mask(passage.heading),
+            url=self.guard.page_url(passage.url),
+        )
 
 
 def _usable(question: str) -> str:

@@ -27,7 +27,7 @@ def command(invent: float | None, lose: float | None, apply: bool, as_json: bool
     from quoth.records.memo import Memo
     from quoth.records.progress import progress
     from quoth.scoring.calibration import threshold_inventing, threshold_losing
-    from quoth.scoring.stats import describe_rate, rate_of
+    from quoth.scoring.stats import Rate, describe_rate, rate_of
     from quoth.text.question_file import read_questions
     from quoth.workspace import paths
     from quoth.workspace.assemble import build_assistant
@@ -61,7 +61,7 @@ def command(invent: float | None, lose: float | None, apply: bool, as_json: bool
         [confidences[i] for i in fitting], rate
     )
 
-    def errors(at: float) -> dict[str, dict]:
+    def errors(at: float) -> dict[str, Rate]:
         rows = [
             (q.kind == "answerable", c >= at)
             for q, c, out in zip(questions, confidences, held, strict=True)
