@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from quoth.cli.main import main
-from quoth.workspace.revisions import git
+from quoth.workspace.git import git
 
 
 def report(root, right, keep):

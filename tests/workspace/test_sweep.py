@@ -7,8 +7,8 @@ from support.sites import QUESTIONS, SCRIPTED, scripted_params, write_questions,
 
 from quoth.cli.main import main
 from quoth.errors import QuothError
+from quoth.workspace.git import git, try_git
 from quoth.workspace.params import load_params, set_params
-from quoth.workspace.revisions import git, try_git
 from quoth.workspace.sweep_copy import scratch_workspace
 from quoth.workspace.sweep_grid import as_override, parse_grid
 from quoth.workspace.yaml_file import read_yaml

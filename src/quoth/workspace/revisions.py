@@ -1,7 +1,6 @@
 """Reading the reports of a commit, an experiment or the workspace, without checking anything out."""
 
 import json
-import subprocess
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,28 +10,11 @@ from ruamel.yaml import YAML, YAMLError
 from quoth.errors import QuothError
 from quoth.scoring.compare import Run
 from quoth.workspace import paths
+from quoth.workspace.git import git, try_git
 
 WORKSPACE = "workspace"
 ANSWER_ROWS = f"{paths.REPORTS}/answers.jsonl"
 TIMINGS = f"{paths.REPORTS}/timings.json"
-
-
-def git(folder: Path, *args: str) -> str:
-    done = _run_git(folder, *args)
-    if done.returncode:
-        raise QuothError(f"`git {args[0]}` failed in {folder}: {done.stderr.strip()}")
-    return done.stdout
-
-
-def try_git(folder: Path, *args: str) -> str | None:
-    done = _run_git(folder, *args)
-    return None if done.returncode else done.stdout
-
-
-def _run_git(folder: Path, *args: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(
-        ["git", *args], cwd=folder, capture_output=True, encoding="utf-8", errors="surrogateescape"
-    )
 
 
 def resolve(root: Path, revision: str) -> str:

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from quoth.errors import QuothError
 from quoth.workspace.dvc import run_dvc
+from quoth.workspace.git import git, try_git
 from quoth.workspace.inputs import walk
 from quoth.workspace.params import Params
-from quoth.workspace.revisions import git, try_git
 from quoth.workspace.root import memo_path
 from quoth.workspace.scaffold import refresh
 from quoth.workspace.stage import not_content
