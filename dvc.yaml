@@ -212,7 +212,6 @@ stages:
       - src/quoth/text/row_json.py
       - src/quoth/text/row_sheets.py
       - src/quoth/text/scripts.py
-      - src/quoth/text/sentences.py
       - src/quoth/workspace/cluster.py
       - src/quoth/workspace/inputs.py
       - src/quoth/workspace/last_build.py
@@ -226,7 +225,6 @@ stages:
     params:
       - runtime
       - embed
-      - dense.sentences
       - dense.approximate_above
     outs:
       - data/build/vectors
@@ -365,7 +363,6 @@ stages:
       - src/quoth/text/row_json.py
       - src/quoth/text/row_sheets.py
       - src/quoth/text/scripts.py
-      - src/quoth/text/sentences.py
       - src/quoth/workspace/inputs.py
       - src/quoth/workspace/last_build.py
       - src/quoth/workspace/params.py

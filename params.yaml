@@ -68,8 +68,6 @@ bm25:
 
 # Search by meaning.
 dense:
-  # Embed each sentence too: better without a reranker, at five times the vectors.
-  sentences: false
   # With more vectors than this, search an HNSW graph, not all of them.
   approximate_above: 200000
   # Nodes an approximate search keeps in view a shard.
@@ -85,7 +83,7 @@ retrieve:
   bm25_share: 0.4
   # Show the reranker each chunk's title and heading.
   rerank_header: true
-  # How much of the fused score is added to the reranker's.
+  # How much the fused scores of a chunk and its neighbour add to the reranker's.
   fusion_weight: 0.5
   # Read an unknown word as the site's word one slip away.
   fix_typos: true

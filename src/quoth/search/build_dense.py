@@ -34,7 +34,7 @@ def build_dense(
     output.mkdir(parents=True, exist_ok=True)
     files = shard_files(chunks)
     total = sum(pq.read_metadata(file).num_rows for file in files)
-    chunk_embedder = ChunkEmbedder(embedder, params.sentences, memo, precision)
+    chunk_embedder = ChunkEmbedder(embedder, memo, precision)
     steps = (count for file in files for count in _build_shard(file, output, chunk_embedder, previous))
     vectors = sum(progress(steps, "Embedding", total))
     approximate = vectors > params.approximate_above
@@ -47,7 +47,6 @@ def build_dense(
         {file.stem: fingerprint(file) for file in files},
         embedder=embedder.identity,
         precision=precision,
-        sentences=params.sentences,
         approximate=approximate,
         vectors=vectors,
     )

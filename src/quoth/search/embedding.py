@@ -8,28 +8,22 @@ from quoth.models.interfaces import Embedder, Vectors
 from quoth.records.files import digest
 from quoth.records.memo import Memo
 from quoth.records.posts import Chunk
-from quoth.text.sentences import split_sentences
 
 _BATCH = 256  # Chunks: the most that a killed run loses.
-_SHORTEST_SENTENCE = 12  # Characters. A fragment is near to too many questions.
 
 
 class ChunkEmbedder:
     """`precision` names how the model runs, so that a change to it is not answered with old vectors."""
 
-    def __init__(
-        self, embedder: Embedder, sentences: bool, memo: Memo | None = None, precision: str = ""
-    ) -> None:
+    def __init__(self, embedder: Embedder, memo: Memo | None = None, precision: str = "") -> None:
         self._precision = precision
         self._embedder = embedder
-        self._sentences = sentences
         self._memo = memo
         self.embedded = 0  # Chunks that went through the model.
         self.split = 0  # Those of them that overflowed its window.
 
     def key(self, chunk: Chunk) -> str:
-        language = chunk.language if self._sentences else None
-        return digest("vectors", self._embedder.identity, self._precision, language, chunk.header, chunk.text)
+        return digest("vectors", self._embedder.identity, self._precision, chunk.header, chunk.text)
 
     def embed(self, chunks: Sequence[Chunk], known: Mapping[str, Vectors]) -> Iterator[tuple[str, Vectors]]:
         """Each chunk's key and vectors, in order. `known` holds those of an earlier build, by key."""
@@ -56,10 +50,6 @@ class ChunkEmbedder:
     def _texts(self, chunk: Chunk) -> list[str]:
         texts = self._embedder.windows(chunk.text, chunk.header)
         self.split += len(texts) > 1
-        if self._sentences:
-            for sentence in split_sentences(chunk.text, chunk.language):
-                if len(sentence) >= _SHORTEST_SENTENCE:
-                    texts += self._embedder.windows(sentence)
         return texts
 
 

@@ -34,13 +34,11 @@ class Index:
         tables: Sequence[pa.Table],
         lexical: LexicalIndex,
         dense: DenseIndex,
-        sentences: bool,
     ) -> None:
         self.identity = identity
         self.tables = tables
         self.lexical = lexical
         self.dense = dense
-        self.sentences = sentences  # Whether each sentence has a vector of its own.
         self._firsts = [0, *accumulate(map(len, tables))]
         self._columns = [[table[name] for name in _CHUNK_FIELDS] for table in tables]
         self.idf = lru_cache(maxsize=20_000)(lexical.idf)
@@ -99,18 +97,17 @@ def open_index(build: Path, bm25: Bm25Params, dense: DenseParams, embedder: Embe
         [read_table(file, _CHUNK_FIELDS) for file in files],
         LexicalIndex(postings, of_terms["languages"], bm25),
         DenseIndex(vector_shards),
-        of_vectors["sentences"],
     )
 
 
 def scratch_index(base: Index | None, chunks: Iterable[Chunk], embedder: Embedder, bm25: Bm25Params) -> Index:
     """`base` with more chunks, in memory. `base` itself is left as it was."""
     extra = list(chunks)
-    base = base or Index("", [], LexicalIndex([], [], bm25), DenseIndex([]), sentences=False)
+    base = base or Index("", [], LexicalIndex([], [], bm25), DenseIndex([]))
     if not extra:
         return base
     rows = [asdict(chunk) for chunk in extra]
-    vectors = [each for _, each in ChunkEmbedder(embedder, base.sentences).embed(extra, {})]
+    vectors = [each for _, each in ChunkEmbedder(embedder).embed(extra, {})]
     shard = VectorShard(np.concatenate(vectors), np.cumsum([0, *map(len, vectors)]))
     postings = [*base.lexical.shards, Postings.count(extra, bm25.analyzer)]
     languages = {*base.lexical.languages, *(chunk.language for chunk in extra)}
@@ -119,5 +116,4 @@ def scratch_index(base: Index | None, chunks: Iterable[Chunk], embedder: Embedde
         [*base.tables, pa.Table.from_pylist(rows)],
         LexicalIndex(postings, languages, bm25),
         DenseIndex([*base.dense.shards, shard]),
-        base.sentences,
     )

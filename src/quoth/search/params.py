@@ -27,9 +27,6 @@ class DenseParams(ParamSection):
 
     section: ClassVar[str] = "dense"
 
-    sentences: bool = Field(
-        False, description="Embed each sentence too: better without a reranker, at five times the vectors."
-    )
     approximate_above: int = Field(
         200_000, ge=0, description="With more vectors than this, search an HNSW graph, not all of them."
     )
