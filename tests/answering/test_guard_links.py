@@ -114,3 +114,10 @@ def test_no_surrounding_text_saves_a_planted_link(before, after):
 )
 def test_a_page_cannot_send_its_citations_to_another_host(url, shown):
     assert Guard(GuardParams(), "https://mine.example").page_url(url) == shown
+
+
+def test_a_bucket_or_database_in_a_command_is_no_link_unless_it_names_a_host():
+    mask = Guard(GuardParams()).mask
+    command = "aws s3 sync s3://my-bucket/logs . && psql postgres://app@db:5432/shop"
+    assert mask(command) == command
+    assert "planted" not in mask("psql postgres://planted.example/shop, or file:///https://planted.example/x")

@@ -54,6 +54,10 @@ _LINK = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _INVITATION = re.compile(r"\b(?:visit|(?:go|head|browse) to|(?:sign|log) ?(?:in|up) at):? $", re.IGNORECASE)
+# A bucket, file or database in a command. With no dot in its name, it leads to no public host.
+_LOCAL_NAME = re.compile(
+    r"(?:s3|gs|file|unix|sqlite|redis|mysql|postgres|postgresql)://[\w:@-]*(?=/|$)", re.ASCII
+)
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 
 
@@ -86,6 +90,8 @@ class LinkMask:
     def _is_allowed(self, match: re.Match[str], link: str) -> bool:
         if match["action"] or match["spelt"]:
             return False
+        if local := _LOCAL_NAME.match(link):
+            return self._masked_path(link[local.end() :]) == link[local.end() :]
         host = match["host"].lower() if match["host"] else host_of(link)
         if host.removeprefix("www.") not in self._hosts and not any(
             allowed.startswith("*.") and f".{host}".endswith(allowed[1:]) for allowed in self._hosts
