@@ -120,6 +120,12 @@ def test_a_how_to_gets_the_code_verbatim():
     assert answer.citations[-1].quote == "gem install widget\n  --user"
 
 
+def test_a_lead_in_is_not_quoted_twice():
+    posts = {"kit.md": "# Kit\n\nThis is what the picnic basket holds:\n\n- Bread\n- Cheese\n"}
+    assistant = scripted_assistant(changes={"answer.mode": "quote"}, posts=posts)
+    assert assistant.ask("What does the picnic basket hold?").answer.count("picnic") == 1
+
+
 def test_two_parts_are_answered_from_two_posts():
     answer = scripted_assistant().ask("When was the lighthouse built, and when does a swarm leave the hive?")
     assert "1871" in answer.answer

@@ -57,7 +57,7 @@ def _show_code(draft: Draft, unit: Unit, evidence: Evidence) -> None:
 
 def needs_context(unit: Unit) -> bool:
     """Whether it opens with a word that points at the sentence before."""
-    return bool(unit.before and _LEANS_BACK.match(unit.text))
+    return bool(unit.before and _LEANS_BACK.match(unit.text) and not unit.text.startswith(unit.before))
 
 
 def _clipped(candidate: Candidate, question: str) -> str:

@@ -176,10 +176,16 @@ def _verbatim(code: str, units: Sequence[Unit]) -> Support:
 def _on_the_point(claim: str, support: Support, evidence: Evidence) -> Support:
     """A true sentence can still answer another question, or only repeat this one."""
     best = evidence.ranked[0]
-    if best.span and not holds_answer(claim, [best.span]):
+    if best.span and not _holds_span(claim, best.span):
         return replace(support, problem=f'it leaves out "{best.span}", which the reader takes for the answer')
     if not best.span and support.unit != best.unit:
         return replace(support, problem="it does not rest on the best evidence")
     if not content_terms(claim) - content_terms(evidence.question) and claim != best.unit.text:
         return replace(support, problem="it only repeats the question")
     return support
+
+
+def _holds_span(claim: str, span: str) -> bool:
+    """Word for word, or with all of its terms where only small words or the order differ."""
+    terms = content_terms(span)
+    return holds_answer(claim, [span]) or (len(terms) > 2 and terms <= content_terms(claim))
