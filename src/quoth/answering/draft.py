@@ -45,7 +45,8 @@ class Draft:
         yield
         if spared := seconds_spared() - before:
             self.spend(step, spared)
-            self.memoised = True
+            # The retrieve stage always reranks first, so that alone would mark every answer.
+            self.memoised |= step != "rerank"
 
     def spend(self, step: str, seconds: float) -> None:
         self.seconds[step] = self.seconds.get(step, 0.0) + seconds
