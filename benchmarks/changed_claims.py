@@ -39,7 +39,7 @@ def change(kind: str, sentence: str, paragraph: str, site: str, rng: random.Rand
 
 
 def main(folder: Path) -> None:
-    rng = random.Random(0)
+    rng = random.Random(1)
     posts = extract_posts(folder, ExtractParams()).posts
     paragraphs = [text for post in posts for section in post.sections for text in section.text.split("\n\n")]
     site = "\n".join(paragraphs)

@@ -94,6 +94,14 @@ def test_exact_checks_need_no_model(claim, passes):
     assert Checker(None, 0.5).check_text(claim, [passage]).passed == passes
 
 
+def test_a_name_or_number_from_elsewhere_in_the_sentence_cannot_take_anothers_place():
+    source = "The line from Leeds to York was open from 1839 to 1964."
+    check = Checker(None, 0.5).check_text
+    assert check("The line from Leeds to York was open from 1839.", [source]).passed
+    assert "1964" in check("The line from Leeds to York was open from 1964 to 1964.", [source]).problem
+    assert "York" in check("The line from York to York was open from 1839 to 1964.", [source]).problem
+
+
 def test_a_list_item_keeps_its_lead_in():
     units = cut_units("You need:\n\n- Ruby 2.7\n- Make", 0, "", "en")
     assert [unit.text for unit in units[1:]] == [

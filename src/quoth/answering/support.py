@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from quoth.answering.question import named_things
 from quoth.answering.units import Unit, cut_units
@@ -12,6 +13,8 @@ from quoth.text.sentences import split_sentences
 
 _PREMISES = 3  # Units put to the entailment model for one claim.
 _NUMBER = re.compile(r"(?:(?<![\w)])[-−](?=\d))?\d+(?:[.,]\d+)*")
+_WORD = re.compile(r"\w+(?:[.,]\d+)*")
+_COPIED_WORDS = 4  # Around a changed word, to show that it is the same place in the sentence.
 _LITERAL = re.compile(r"`([^`]+)`|((?:https?://|www\.)[^\s<>\"')\]]*[\w/])")
 _NEGATION = re.compile(
     r"n['’]t\b|\b(?:not|no|never|cannot|neither|nor|none|nothing|without)\b", re.IGNORECASE
@@ -46,6 +49,8 @@ class Checker:
             return Support(None, "it cites nothing")
         if same := next((unit for unit in closest if _same_words(claim, unit.text)), None):
             return Support(same, entailed=1.0)
+        if not translated and (problem := _swapped_fact(claim, closest[0].text)):
+            return Support(closest[0], problem)
         if self.entailer is None and not translated:
             closest = closest[
                 :1
@@ -108,6 +113,25 @@ def exact_problem(claim: str, unit: Unit, translated: bool = False) -> str:
 
 def is_negated(text: str) -> bool:
     return bool(_NEGATION.search(text))
+
+
+def _swapped_fact(claim: str, text: str) -> str:
+    """Where the claim copies the text, a name or number that stands in the place of another.
+
+    Both may occur nearby, and the entailment model overlooks one word in a long sentence.
+    """
+    written, source = (_WORD.findall(side) for side in (claim, text))
+    folded = ([fold_accents(word.casefold()).replace(",", "") for word in side] for side in (written, source))
+    steps = SequenceMatcher(None, *folded, autojunk=False).get_opcodes()
+    copied = [0, *(end - start if kind == "equal" else 0 for kind, start, end, _, _ in steps), 0]
+    for place, (kind, start, end, first, last) in enumerate(steps):
+        lone = kind == "replace" and end - start == last - first == 1
+        if lone and copied[place] + copied[place + 2] >= _COPIED_WORDS:
+            new, old = written[start], source[first]
+            names = new[0].isupper() and old[0].isupper() and first > 0 and analyze(new) != analyze(old)
+            if names or (new[0].isdigit() and old[0].isdigit()):
+                return f"it has {new} where the quotation has {old}"
+    return ""
 
 
 def _same_words(claim: str, text: str) -> bool:
