@@ -18,7 +18,7 @@ demo: python-version demo-notice .venv/installed-test
 	$(BIN)/quoth ask "$(DEMO_QUESTION)"
 
 demo-notice:
-	@echo "The first run takes up to 25 minutes on two cores and 8 GB of memory."
+	@echo "The first run takes about 15 minutes on two cores, downloads apart, and 3 GB of memory."
 	@echo "It downloads 4.5 GB of models and about 0.5 GB of packages (3 GB more on Linux, for torch's CUDA build)."
 	@echo "Stop it at any time: the next run resumes."
 
