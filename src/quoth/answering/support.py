@@ -121,8 +121,10 @@ def _swapped_fact(claim: str, text: str) -> str:
     Both may occur nearby, and the entailment model overlooks one word in a long sentence.
     """
     written, source = (_WORD.findall(side) for side in (claim, text))
-    folded = ([fold_accents(word.casefold()).replace(",", "") for word in side] for side in (written, source))
-    steps = SequenceMatcher(None, *folded, autojunk=False).get_opcodes()
+    left, right = (
+        [fold_accents(word.casefold()).replace(",", "") for word in side] for side in (written, source)
+    )
+    steps = SequenceMatcher(None, left, right, autojunk=False).get_opcodes()
     copied = [0, *(end - start if kind == "equal" else 0 for kind, start, end, _, _ in steps), 0]
     for place, (kind, start, end, first, last) in enumerate(steps):
         lone = kind == "replace" and end - start == last - first == 1
