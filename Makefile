@@ -18,7 +18,7 @@ demo: python-version demo-notice .venv/installed-test
 	$(BIN)/quoth ask "$(DEMO_QUESTION)"
 
 demo-notice:
-	@echo "The first run takes about 15 minutes on two cores, downloads apart, and 3 GB of memory."
+	@echo "The first run takes 4 to 10 minutes on two cores, downloads and installing apart, and 4.5 GB of memory."
 	@echo "It downloads 4.5 GB of models and about 0.5 GB of packages (3 GB more on Linux, for torch's CUDA build)."
 	@echo "Stop it at any time: the next run resumes."
 
@@ -26,7 +26,7 @@ demo-notice:
 test: python-version .venv/installed-test
 	$(PYTEST) -m "not slow"
 
-# The rest: a browser, nginx, S3, Ray, real models and an install from the wheel.
+# The rest: a browser, nginx, S3, Ray, real models, QEMU and an install from the wheel.
 test-all: python-version .venv/installed-dev
 	$(PYTEST) -m slow
 

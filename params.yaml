@@ -136,8 +136,8 @@ generate:
   base_url: null
   # The NAME of the environment variable that holds the server's key, never the key. Affects no result.
   api_key_env: null
-  # Requests sent to the server at once. Affects no result.
-  concurrency: 4
+  # Prompts sent to the server at once, or batched here (8 at most). Affects no result.
+  concurrency: 8
   # Seconds to wait for the server's reply. Affects no result.
   timeout_s: 120.0
   # Further tries after a failed request. Affects no result.
@@ -187,8 +187,8 @@ judge:
   base_url: null
   # The NAME of the environment variable that holds the server's key, never the key. Affects no result.
   api_key_env: null
-  # Requests sent to the server at once. Affects no result.
-  concurrency: 4
+  # Prompts sent to the server at once, or batched here (8 at most). Affects no result.
+  concurrency: 8
   # Seconds to wait for the server's reply. Affects no result.
   timeout_s: 120.0
   # Further tries after a failed request. Affects no result.

@@ -1,6 +1,7 @@
 """The ONNX graphs against plain transformers, on small real models and a tiny random Qwen2."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from quoth.models.chat import ChatFormat
 from quoth.models.hub import model_folder, pinned
 from quoth.models.interfaces import Cancelled, Prompt
 from quoth.models.load import load_embedder, load_entailer, load_generator, load_reader, load_reranker
-from quoth.models.onnx_decoder import OnnxDecoder, draft_tokens
+from quoth.models.onnx_decoder import KvCache, OnnxDecoder, Piece
 from quoth.models.params import (
     EmbedParams,
     EntailParams,
@@ -86,6 +87,15 @@ def test_the_generator_matches_its_reference_whatever_came_before():
         fast.generate(replace(PROMPT, user="word " * 9000))
 
 
+def test_replies_written_together_are_those_written_alone():
+    generator = load_generator(GenerateParams(model=SMALL), ONNX)
+    prompts = [replace(PROMPT, user=f"{' '.join(TEXTS * n)} Tell a story about it.") for n in range(1, 11)]
+    with ThreadPoolExecutor(len(prompts)) as pool:
+        together = [each.text for each in pool.map(generator.generate, prompts)]
+    assert together == [generator.generate(prompt).text for prompt in prompts]
+    assert len(set(together)) > 1
+
+
 def test_control_tokens_in_peoples_text_stay_text():
     chat = ChatFormat(SMALL, model_folder(SMALL))
     plain, _ = chat.tokens(PROMPT)
@@ -114,20 +124,15 @@ def test_qwen2_runs_on_both_backends(tmp_path, monkeypatch):
 
     tokens = list(range(100, 140))
     best_five = model(torch.tensor([tokens])).logits[0].topk(5).indices.tolist()
-    chosen = OnnxDecoder(str(folder))
-    chosen._make_room(64)
-    assert all(token in best for token, best in zip(chosen._step(tokens, 40), best_five, strict=True))
+    decoder = OnnxDecoder(str(folder))
+    pieces = [Piece(KvCache(decoder.shape), own, len(own)) for own in ([7, 8, 9], tokens)]
+    for piece in pieces:
+        piece.cache.make_room(64)
+    assert all(token in best for token, best in zip(decoder.step(pieces)[1], best_five, strict=True))
     for runtime in (ONNX, REFERENCE):
         generator = load_generator(GenerateParams(model=str(folder)), runtime)
         assert generator.generate(replace(PROMPT, max_tokens=4)).tokens_out == 4
         assert str(tmp_path) not in generator.identity
-
-
-def test_a_longer_match_earns_a_longer_draft():
-    source = list(range(20))
-    assert draft_tokens([*source, 99]) == []
-    assert draft_tokens([*source, 99, 4]) == [5]
-    assert draft_tokens([*source, 99, 2, 3, 4]) == [5, 6, 7]
 
 
 def test_a_revision_belongs_to_its_model():

@@ -13,7 +13,7 @@ from support.sites import POSTS, make_workspace, run_stages, scripted_params, wr
 from quoth.errors import QuothError
 from quoth.models import cluster_connection
 from quoth.models.interfaces import Prompt
-from quoth.models.load import load_embedder
+from quoth.models.load import load_embedder, load_generator
 from quoth.models.params import EmbedParams
 from quoth.workspace import paths
 from quoth.workspace.cluster import cluster_embedder, cluster_generator
@@ -113,6 +113,15 @@ def test_real_vectors_match_within_rounding(cluster):
     expected = local.embed_passages(texts)
     with cluster_embedder(params, local) as embedder:
         np.testing.assert_allclose(embedder.embed_passages(texts), expected, atol=1e-4)
+
+
+@pytest.mark.slow
+def test_a_real_generator_writes_the_same_there(cluster):
+    params = scripted_params({**on(cluster), "generate.model": "HuggingFaceTB/SmolLM2-135M-Instruct"})
+    expected = [load_generator(params.generate, params.runtime).generate(each).text for each in PROMPTS[:3]]
+    with cluster_generator(params, None) as generator:
+        assert [generator.generate(each).text for each in PROMPTS[:3]] == expected
+    assert all(expected)
 
 
 @pytest.mark.slow

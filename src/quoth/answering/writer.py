@@ -16,6 +16,7 @@ from quoth.answering.refusal import REFUSAL, is_refusal
 from quoth.answering.support import Checker, Support, by_overlap
 from quoth.answering.units import Unit
 from quoth.models.interfaces import Generator, Prompt
+from quoth.models.turns import standing_aside
 from quoth.text.blocks import parse_blocks, split_code
 from quoth.text.match import holds_answer
 from quoth.text.sentences import split_sentences
@@ -80,7 +81,8 @@ class Writer:
         return sentence_prompt(evidence.question, units, self._max_tokens, translate)
 
     def _generate(self, draft: Draft, prompt: Prompt) -> tuple[str, bool]:
-        generation = self._generator.generate(prompt, draft.cancelled)
+        with standing_aside():
+            generation = self._generator.generate(prompt, draft.cancelled)
         draft.generations.append(generation)
         draft.spend("generate", generation.seconds)
         turns = [prompt.system, *(text for example in prompt.examples for text in example), prompt.user]

@@ -77,5 +77,5 @@ def load_generator(
         from quoth.models.local_generator import LocalGenerator
 
         prefix_cache = params.prefix_cache if isinstance(params, GenerateParams) else True
-        generator = shared(LocalGenerator, params.model, runtime, prefix_cache)
+        generator = shared(LocalGenerator, params.model, runtime, prefix_cache, params.concurrency)
     return generator if memo is None else MemoisedGenerator(generator, memo)

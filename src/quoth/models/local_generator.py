@@ -1,36 +1,28 @@
 """A chat model that runs in this process."""
 
-import threading
-import time
-from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Protocol
 
 from quoth.errors import QuothError
 from quoth.models.chat import ChatFormat
+from quoth.models.decoding import Decoder, Request
 from quoth.models.hardware import describe_hardware, pick_device, pick_dtype
 from quoth.models.hub import fingerprint, model_folder
 from quoth.models.interfaces import Cancelled, Generation, IsCancelled, Prompt
 from quoth.models.lazy import once
-from quoth.models.onnx_support import ONNX_BACKEND, can_convert_decoder
+from quoth.models.onnx_support import DECODER_SLOTS, ONNX_BACKEND, can_convert_decoder
 from quoth.models.params import RuntimeParams
 
 
-class Decoder(Protocol):
-    context: int
-
-    def decode(self, prompt: list[int], reuse: int, limit: int, poll: Callable[[], None]) -> Iterator[int]:
-        """At least `limit` greedy tokens. The first `reuse` of the prompt may come from an earlier call."""
-
-
 class LocalGenerator:
-    concurrency = 1
-
-    def __init__(self, spec: str, runtime: RuntimeParams, prefix_cache: bool = True) -> None:
+    def __init__(self, spec: str, runtime: RuntimeParams, prefix_cache: bool, concurrency: int) -> None:
         self._spec, self._runtime, self._prefix_cache = spec, runtime, prefix_cache
+        self._width = min(concurrency, DECODER_SLOTS)
         self._chat = once(lambda: ChatFormat(spec, model_folder(spec)))
         self._decoder = once(self._load)
-        self._busy = threading.Lock()
+
+    @property
+    def concurrency(self) -> int:
+        return self._width if self._on_onnx else 1
 
     @cached_property
     def identity(self) -> str:
@@ -60,18 +52,17 @@ class LocalGenerator:
         reuse = fixed if self._prefix_cache else 0
         reply: list[int] = []
         text, finished = "", False
-        with self._busy:
-            started = time.perf_counter()
-            for token in decoder.decode(tokens, reuse, prompt.max_tokens, poll):
-                reply.append(token)
-                text = chat.text(reply)
-                stops = [
-                    at for stop in prompt.stop if (at := text.find(stop, len(text) - len(text.lstrip()))) >= 0
-                ]
-                text, finished = text[: min(stops, default=None)], bool(stops) or token in chat.end_tokens
-                if finished or len(reply) == prompt.max_tokens:
-                    break
-            seconds = time.perf_counter() - started
+
+        def accept(token: int) -> bool:
+            nonlocal text, finished
+            reply.append(token)
+            text = chat.text(reply)
+            first = len(text) - len(text.lstrip())
+            stops = [at for stop in prompt.stop if (at := text.find(stop, first)) >= 0]
+            text, finished = text[: min(stops, default=None)], bool(stops) or token in chat.end_tokens
+            return not finished and len(reply) < prompt.max_tokens
+
+        seconds = decoder.complete(Request(tokens, reuse, prompt.max_tokens, accept, poll))
         text = (prompt.reply_start + text).strip()
         return Generation(text, len(tokens), len(reply), reuse, truncated=not finished, seconds=seconds)
 
@@ -82,9 +73,10 @@ class LocalGenerator:
 
     def _load(self) -> Decoder:
         if self._on_onnx:
+            from quoth.models.batching import BatchingDecoder
             from quoth.models.onnx_decoder import OnnxDecoder
 
-            return OnnxDecoder(self._spec)
+            return BatchingDecoder(OnnxDecoder(self._spec), self._width)
         from quoth.models.torch_decoder import TorchDecoder
 
         return TorchDecoder(

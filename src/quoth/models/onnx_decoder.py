@@ -1,87 +1,85 @@
-"""Greedy decoding on ONNX Runtime, verifying several tokens a step where the reply copies the prompt."""
+"""One step of a decoder on ONNX Runtime, for several texts at once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from quoth.models.chat import shared_length
 from quoth.models.hardware import cores
 from quoth.models.hub import model_folder, model_json
 from quoth.models.onnx_store import open_session
-from quoth.models.onnx_support import decoder_shape
+from quoth.models.onnx_support import DECODER_SLOTS, DecoderShape, decoder_shape
 
-_PREFILL_TOKENS = 128  # Between looks at whether anyone is still waiting.
-_ROOM_STEP = 1024
-# Tokens to draft after a match of each length. A wrong one costs compute, so a short match earns few.
-_DRAFT_LENGTHS = (0, 1, 3, 3, 5, 7)
+_ROOM_STEP = 128
+
+
+class KvCache:
+    def __init__(self, shape: DecoderShape) -> None:
+        self.held: list[int] = []  # The tokens whose keys and values it has.
+        self.buffers: list[Any] = []
+        self._array = np.zeros((2 * shape.layers, 1, shape.kv_heads, 0, shape.head_size), np.float32)
+
+    def make_room(self, tokens: int) -> None:
+        if tokens <= self._array.shape[3]:
+            return
+        from onnxruntime import OrtValue  # Only after onnx_store has turned its usage reports off.
+
+        old, room = self._array, -(-tokens // _ROOM_STEP) * _ROOM_STEP
+        self._array = np.zeros((*old.shape[:3], room, old.shape[4]), np.float32)
+        self._array[..., : len(self.held), :] = old[..., : len(self.held), :]
+        self.buffers = [OrtValue.ortvalue_from_numpy(part) for part in self._array]  # Views, not copies.
+
+    def copy_start(self, other: "KvCache", length: int) -> None:
+        self._array[..., :length, :] = other._array[..., :length, :]
+        self.held = other.held[:length]
+
+
+class Piece(NamedTuple):
+    cache: KvCache
+    tokens: list[int]
+    wanted: int  # How many of the last tokens need their successor chosen.
 
 
 class OnnxDecoder:
     def __init__(self, spec: str) -> None:
-        self._shape = decoder_shape(model_json(model_folder(spec), "config.json"))
-        self.context = self._shape.context
+        self.shape = decoder_shape(model_json(model_folder(spec), "config.json"))
         self._session = open_session(spec, "decoder", cores())
         self._binding = self._session.io_binding()
-        self._caches: list[object] = []
-        self._room = 0
-        self._held: list[int] = []  # The tokens whose keys and values are in the cache.
+        self._binding.bind_output("logits")
+        self._bound: list[list[Any]] = [[] for _ in range(DECODER_SLOTS)]
+        self._scratch = KvCache(self.shape)
+        self._scratch.make_room(1)
 
-    def decode(self, prompt: list[int], reuse: int, limit: int, poll: Callable[[], None]) -> Iterator[int]:
-        self._make_room(len(prompt) + limit + max(_DRAFT_LENGTHS))
-        del self._held[min(reuse, shared_length(self._held, prompt)) :]
-        while len(self._held) < len(prompt):
-            poll()
-            [token] = self._step(prompt[len(self._held) : len(self._held) + _PREFILL_TOKENS], 1)
-        while True:
-            yield token
-            poll()
-            draft = draft_tokens([*self._held, token])[: self.context - len(self._held) - 1]
-            chosen = self._step([token, *draft], 1 + len(draft))
-            right = shared_length(draft, chosen)
-            del self._held[len(self._held) - len(draft) + right :]
-            yield from chosen[:right]
-            token = chosen[right]
+    def step(self, pieces: Sequence[Piece]) -> list[list[int]]:
+        """Add each piece to its cache, and return the best next token after each of its wanted ones."""
+        ends = list(accumulate(len(piece.tokens) for piece in pieces))
+        rows = [range(end - len(piece.tokens), end) for piece, end in zip(pieces, ends, strict=True)]
+        self._bind("ids", [[token for piece in pieces for token in piece.tokens]])
+        self._bind(
+            "wanted", [r for piece, own in zip(pieces, rows, strict=True) for r in own[-piece.wanted :]]
+        )
+        for slot in range(DECODER_SLOTS):
+            # Attention refuses an empty input, so an idle slot reads one token into a scratch cache.
+            cache, own = (pieces[slot].cache, rows[slot]) if slot < len(pieces) else (self._scratch, range(1))
+            self._bind(f"rows{slot}", own)
+            self._bind(f"total{slot}", [len(cache.held) + len(own)], np.int32)
+            self._bind_cache(slot, cache)
+        self._binding.bind_output("logits")
+        self._session.run_with_iobinding(self._binding)
+        best = iter(self._binding.get_outputs_as_ortvaluevector()[0].numpy()[0].argmax(axis=-1).tolist())
+        for piece in pieces:
+            piece.cache.held += piece.tokens
+        return [[next(best) for _ in range(piece.wanted)] for piece in pieces]
 
-    def _step(self, tokens: list[int], wanted: int) -> list[int]:
-        """Add `tokens` to the cache, and return the best next token after each of the last `wanted`."""
-        binding = self._binding
-        inputs = {
-            "ids": np.array([tokens], np.int64),
-            "total": np.array([len(self._held) + len(tokens)], np.int32),
-            "first": np.array([len(tokens) - wanted], np.int64),
-        }
-        for name, value in inputs.items():
-            binding.bind_cpu_input(name, value)
-        binding.bind_output("logits")
-        self._session.run_with_iobinding(binding)
-        self._held += tokens
-        return binding.get_outputs()[-1].numpy()[0].argmax(axis=-1).tolist()
+    def _bind(self, name: str, values: Sequence[object], dtype: type = np.int64) -> None:
+        self._binding.bind_cpu_input(name, np.array(values, dtype))
 
-    def _make_room(self, tokens: int) -> None:
-        if tokens <= self._room:
+    def _bind_cache(self, slot: int, cache: KvCache) -> None:
+        if self._bound[slot] is cache.buffers:
             return
-        from onnxruntime import OrtValue  # Only after onnx_store has turned its usage reports off.
-
-        shape = self._shape
-        self._room, self._held, self._caches = -(-tokens // _ROOM_STEP) * _ROOM_STEP, [], []
-        self._binding = self._session.io_binding()
-        for name in (f"{part}{layer}" for layer in range(shape.layers) for part in "kv"):
-            cache = OrtValue.ortvalue_from_numpy(
-                np.zeros((1, shape.kv_heads, self._room, shape.head_size), np.float32)
-            )
+        self._bound[slot] = cache.buffers
+        for place, buffer in enumerate(cache.buffers):
             # One buffer as both input and output: attention then appends to it and copies nothing.
-            self._binding.bind_ortvalue_input(f"past_{name}", cache)
-            self._binding.bind_ortvalue_output(f"present_{name}", cache)
-            self._caches.append(cache)
-
-
-def draft_tokens(tokens: list[int]) -> list[int]:
-    """What followed the longest, then latest, earlier occurrence of the way `tokens` ends."""
-    best_length, best_end = 0, 0
-    for end in range(len(tokens) - 1, 0, -1):
-        length = 0
-        while length < min(end, len(_DRAFT_LENGTHS) - 1) and tokens[end - 1 - length] == tokens[-1 - length]:
-            length += 1
-        if length > best_length:
-            best_length, best_end = length, end
-    return tokens[best_end : best_end + _DRAFT_LENGTHS[best_length]]
+            self._binding.bind_ortvalue_input(f"past{slot}.{place}", buffer)
+            self._binding.bind_ortvalue_output(f"present{slot}.{place}", buffer)

@@ -6,16 +6,22 @@ from typing import Any
 import numpy as np
 
 from quoth.models.onnx_graph import Graph, Weights, ints
-from quoth.models.onnx_support import decoder_shape
+from quoth.models.onnx_support import DECODER_SLOTS, decoder_shape
 from quoth.records.progress import progress
 
 
 def build_decoder(graph: Graph, folder: Path, config: dict[str, Any]) -> None:
-    """Inputs: new `ids`, the `total` length with them, and the index of the `first` that needs logits."""
+    """Inputs: the new `ids` of several texts end to end, and the rows `wanted` as logits.
+
+    Each slot has its text's `rows`, its `total` length with them, and its own cache. Busy slots come first.
+    """
     weights, shape = Weights(folder, ["model."]), decoder_shape(config)
-    states = graph.lookup(weights.table("embed_tokens.weight"), graph.input("ids", np.int64, [1, "tokens"]))
-    total, first = graph.input("total", np.int32, [1]), graph.input("first", np.int64, [1])
-    last = graph.op("Sub", total, np.array([1], np.int32))
+    ids, wanted = graph.input("ids", np.int64, [1, "tokens"]), graph.input("wanted", np.int64, ["wanted"])
+    states, count = graph.lookup(weights.table("embed_tokens.weight"), ids), graph.op("Shape", ids, start=1)
+    slots = range(DECODER_SLOTS)
+    rows = [graph.input(f"rows{slot}", np.int64, [f"rows{slot}"]) for slot in slots]
+    totals = [graph.input(f"total{slot}", np.int32, [1]) for slot in slots]
+    lasts = [graph.op("Sub", total, np.array([1], np.int32)) for total in totals]
     frequencies = shape.rope_theta ** -(np.arange(0, shape.head_size, 2) / shape.head_size)
     angles = np.outer(np.arange(shape.context), frequencies)
     rotary = [graph.constant(wave(angles).astype(np.float32)) for wave in (np.cos, np.sin)]
@@ -28,29 +34,39 @@ def build_decoder(graph: Graph, folder: Path, config: dict[str, Any]) -> None:
         bias = weights.stacked(names, "bias") if f"{names[0]}.bias" in weights else None
         return graph.rotated_linear(value, weights.stacked(names, "weight") * (gain / balance), bias)
 
-    for index in progress(range(shape.layers), "Converting the generator, once"):
-        layer = f"layers.{index}"
-        past = [
-            graph.input(f"past_{part}{index}", np.float32, [1, shape.kv_heads, "room", shape.head_size])
-            for part in "kv"
-        ]
-        present = [f"present_{part}{index}" for part in "kv"]
-        packed = normed_linear(
-            states, f"{layer}.input_layernorm", [f"{layer}.self_attn.{p}_proj" for p in "qkv"]
-        )
-        attended = graph.op(
+    def attend(packed: str, index: int, slot: int) -> str:
+        places = [f"{slot}.{2 * index + part}" for part in (0, 1)]
+        cache: list[int | str] = [1, shape.kv_heads, f"room{slot}", shape.head_size]
+        past = [graph.input(f"past{place}", np.float32, cache) for place in places]
+        present = [f"present{place}" for place in places]
+        for name in present:
+            graph.output(name)
+        return graph.op(
             "GroupQueryAttention",
-            *(packed, "", "", *past, last, total, *rotary),
-            names=[f"attended{index}", *present],
+            *(
+                graph.op("Gather", packed, rows[slot], axis=1),
+                "",
+                "",
+                *past,
+                lasts[slot],
+                totals[slot],
+                *rotary,
+            ),
+            names=[f"attended{slot}.{index}", *present],
             num_heads=config["num_attention_heads"],
             kv_num_heads=shape.kv_heads,
             do_rotary=1,
         )
-        for name in present:
-            graph.output(name)
-        if index == shape.layers - 1:  # Earlier tokens have now left all that they leave in the cache.
-            end = ints(shape.context)
-            states, attended = (graph.op("Slice", item, first, end, ints(1)) for item in (states, attended))
+
+    for index in progress(range(shape.layers), "Converting the generator, once"):
+        layer = f"layers.{index}"
+        packed = normed_linear(
+            states, f"{layer}.input_layernorm", [f"{layer}.self_attn.{p}_proj" for p in "qkv"]
+        )
+        attended = graph.op("Concat", *(attend(packed, index, slot) for slot in slots), axis=1)
+        attended = graph.op("Slice", attended, ints(0), count, ints(1))
+        if index == shape.layers - 1:  # The other tokens have now left all that they leave in the cache.
+            states, attended = (graph.op("Gather", item, wanted, axis=1) for item in (states, attended))
         states = graph.op(
             "Add", states, graph.rotated_linear(attended, weights[f"{layer}.self_attn.o_proj.weight"])
         )

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from quoth.models.hub import model_json
 
-# Part of each converted model's identity and folder name. Raise it when a graph's results change.
-ONNX_BACKEND = "onnx-int8-1"
+# Part of each converted model's identity and folder name. Raise it when a graph changes.
+ONNX_BACKEND = "onnx-int8-2"
+DECODER_SLOTS = 8  # The most texts in one step.
 
 _DEBERTA_V3 = {
     "relative_attention": True,

@@ -84,7 +84,9 @@ class LanguageModelParams(ParamSection):
         pattern=r"^[A-Z_][A-Z0-9_]*$",
         description="The NAME of the environment variable that holds the server's key, never the key.",
     )
-    concurrency: int = Field(4, ge=1, le=256, description="Requests sent to the server at once.")
+    concurrency: int = Field(
+        8, ge=1, le=256, description="Prompts sent to the server at once, or batched here (8 at most)."
+    )
     timeout_s: float = Field(120, gt=0, description="Seconds to wait for the server's reply.")
     retries: int = Field(3, ge=0, le=10, description="Further tries after a failed request.")
 

@@ -1,14 +1,16 @@
 """Greedy decoding on plain transformers: the reference, and the path for GPUs and other architectures."""
 
 import copy
-from collections.abc import Callable, Iterator
+import time
 from pathlib import Path
 from typing import Any
 
 import torch
 from transformers import AutoModelForCausalLM
 
+from quoth.models.decoding import Request
 from quoth.models.torch_encoder import loading
+from quoth.models.turns import turn
 
 
 class TorchDecoder:
@@ -21,15 +23,23 @@ class TorchDecoder:
         self._prefix: list[int] = []
         self._prefix_cache: Any = None
 
-    def decode(self, prompt: list[int], reuse: int, limit: int, poll: Callable[[], None]) -> Iterator[int]:
-        if prompt[:reuse] != self._prefix:
-            self._prefix_cache = self._step(prompt[:reuse], None)[1] if reuse else None
-            self._prefix = prompt[:reuse]
-        tokens, cache = prompt[reuse:], copy.deepcopy(self._prefix_cache)
-        for _ in range(limit):
-            poll()
+    def complete(self, request: Request) -> float:
+        with turn():
+            started = time.perf_counter()
+            self._decode(request)
+            return time.perf_counter() - started
+
+    def _decode(self, request: Request) -> None:
+        prefix, tokens = request.prompt[: request.reuse], request.prompt[request.reuse :]
+        if prefix != self._prefix:
+            self._prefix_cache = self._step(prefix, None)[1] if prefix else None
+            self._prefix = prefix
+        cache = copy.deepcopy(self._prefix_cache)
+        while True:
+            request.poll()
             token, cache = self._step(tokens, cache)
-            yield token
+            if not request.accept(token):
+                return
             tokens = [token]
 
     def _step(self, tokens: list[int], cache: Any) -> tuple[int, Any]:

@@ -135,6 +135,8 @@ def about_time(results: Results) -> str:
     if not times["answers"]:
         return "No question was timed."
     text = f"Median {times['median'].get('total', 0):.2f} s a question, and {times['total']:,.0f} s in all."
+    if results.cost["generated"] > 1:
+        text += " A local generator shares its time among the answers under way, so one alone takes longer."
     if times["memoised"]:
         text += (
             f" {times['memoised']} of {times['answers']} were memoised: their times come from an earlier run."
