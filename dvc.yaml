@@ -156,12 +156,14 @@ stages:
       - src/quoth/corpus/chunk_params.py
       - src/quoth/corpus/params.py
       - src/quoth/errors.py
+      - src/quoth/models/batching.py
       - src/quoth/models/chat.py
       - src/quoth/models/cluster_connection.py
       - src/quoth/models/cluster_params.py
       - src/quoth/models/cluster_pool.py
       - src/quoth/models/cluster_worker.py
       - src/quoth/models/cross_encoders.py
+      - src/quoth/models/decoding.py
       - src/quoth/models/embedder.py
       - src/quoth/models/encoder.py
       - src/quoth/models/hardware.py
@@ -183,8 +185,10 @@ stages:
       - src/quoth/models/server_chat.py
       - src/quoth/models/server_faults.py
       - src/quoth/models/shared.py
+      - src/quoth/models/token_drafts.py
       - src/quoth/models/torch_decoder.py
       - src/quoth/models/torch_encoder.py
+      - src/quoth/models/turns.py
       - src/quoth/models/windows.py
       - src/quoth/records/files.py
       - src/quoth/records/memo.py
@@ -293,9 +297,11 @@ stages:
       - src/quoth/corpus/chunk_params.py
       - src/quoth/corpus/params.py
       - src/quoth/errors.py
+      - src/quoth/models/batching.py
       - src/quoth/models/chat.py
       - src/quoth/models/cluster_params.py
       - src/quoth/models/cross_encoders.py
+      - src/quoth/models/decoding.py
       - src/quoth/models/embedder.py
       - src/quoth/models/encoder.py
       - src/quoth/models/hardware.py
@@ -317,8 +323,10 @@ stages:
       - src/quoth/models/server_chat.py
       - src/quoth/models/server_faults.py
       - src/quoth/models/shared.py
+      - src/quoth/models/token_drafts.py
       - src/quoth/models/torch_decoder.py
       - src/quoth/models/torch_encoder.py
+      - src/quoth/models/turns.py
       - src/quoth/models/windows.py
       - src/quoth/records/answers.py
       - src/quoth/records/files.py
@@ -331,6 +339,7 @@ stages:
       - src/quoth/records/shards.py
       - src/quoth/scoring/params.py
       - src/quoth/scoring/probe_params.py
+      - src/quoth/search/accents.py
       - src/quoth/search/analyzer.py
       - src/quoth/search/dense.py
       - src/quoth/search/duplicates.py
@@ -424,12 +433,14 @@ stages:
       - src/quoth/corpus/chunk_params.py
       - src/quoth/corpus/params.py
       - src/quoth/errors.py
+      - src/quoth/models/batching.py
       - src/quoth/models/chat.py
       - src/quoth/models/cluster_connection.py
       - src/quoth/models/cluster_params.py
       - src/quoth/models/cluster_pool.py
       - src/quoth/models/cluster_worker.py
       - src/quoth/models/cross_encoders.py
+      - src/quoth/models/decoding.py
       - src/quoth/models/embedder.py
       - src/quoth/models/encoder.py
       - src/quoth/models/hardware.py
@@ -451,8 +462,10 @@ stages:
       - src/quoth/models/server_chat.py
       - src/quoth/models/server_faults.py
       - src/quoth/models/shared.py
+      - src/quoth/models/token_drafts.py
       - src/quoth/models/torch_decoder.py
       - src/quoth/models/torch_encoder.py
+      - src/quoth/models/turns.py
       - src/quoth/models/windows.py
       - src/quoth/records/answer_file.py
       - src/quoth/records/answers.py
@@ -466,6 +479,7 @@ stages:
       - src/quoth/records/shards.py
       - src/quoth/scoring/params.py
       - src/quoth/scoring/probe_params.py
+      - src/quoth/search/accents.py
       - src/quoth/search/analyzer.py
       - src/quoth/search/dense.py
       - src/quoth/search/duplicates.py
@@ -546,9 +560,11 @@ stages:
       - src/quoth/corpus/chunk_params.py
       - src/quoth/corpus/params.py
       - src/quoth/errors.py
+      - src/quoth/models/batching.py
       - src/quoth/models/chat.py
       - src/quoth/models/cluster_params.py
       - src/quoth/models/cross_encoders.py
+      - src/quoth/models/decoding.py
       - src/quoth/models/embedder.py
       - src/quoth/models/encoder.py
       - src/quoth/models/hardware.py
@@ -570,8 +586,10 @@ stages:
       - src/quoth/models/server_chat.py
       - src/quoth/models/server_faults.py
       - src/quoth/models/shared.py
+      - src/quoth/models/token_drafts.py
       - src/quoth/models/torch_decoder.py
       - src/quoth/models/torch_encoder.py
+      - src/quoth/models/turns.py
       - src/quoth/models/windows.py
       - src/quoth/records/answer_file.py
       - src/quoth/records/answers.py
@@ -644,9 +662,11 @@ stages:
       - src/quoth/corpus/chunk_params.py
       - src/quoth/corpus/params.py
       - src/quoth/errors.py
+      - src/quoth/models/batching.py
       - src/quoth/models/chat.py
       - src/quoth/models/cluster_params.py
       - src/quoth/models/cross_encoders.py
+      - src/quoth/models/decoding.py
       - src/quoth/models/embedder.py
       - src/quoth/models/encoder.py
       - src/quoth/models/hardware.py
@@ -668,8 +688,10 @@ stages:
       - src/quoth/models/server_chat.py
       - src/quoth/models/server_faults.py
       - src/quoth/models/shared.py
+      - src/quoth/models/token_drafts.py
       - src/quoth/models/torch_decoder.py
       - src/quoth/models/torch_encoder.py
+      - src/quoth/models/turns.py
       - src/quoth/models/windows.py
       - src/quoth/records/answer_file.py
       - src/quoth/records/answers.py
@@ -801,9 +823,11 @@ stages:
       - src/quoth/corpus/templates.py
       - src/quoth/corpus/wordpress.py
       - src/quoth/errors.py
+      - src/quoth/models/batching.py
       - src/quoth/models/chat.py
       - src/quoth/models/cluster_params.py
       - src/quoth/models/cross_encoders.py
+      - src/quoth/models/decoding.py
       - src/quoth/models/embedder.py
       - src/quoth/models/encoder.py
       - src/quoth/models/hardware.py
@@ -825,8 +849,10 @@ stages:
       - src/quoth/models/server_chat.py
       - src/quoth/models/server_faults.py
       - src/quoth/models/shared.py
+      - src/quoth/models/token_drafts.py
       - src/quoth/models/torch_decoder.py
       - src/quoth/models/torch_encoder.py
+      - src/quoth/models/turns.py
       - src/quoth/models/windows.py
       - src/quoth/records/answers.py
       - src/quoth/records/files.py
@@ -845,6 +871,7 @@ stages:
       - src/quoth/scoring/probe_params.py
       - src/quoth/scoring/probe_site.py
       - src/quoth/scoring/stats.py
+      - src/quoth/search/accents.py
       - src/quoth/search/analyzer.py
       - src/quoth/search/dense.py
       - src/quoth/search/duplicates.py

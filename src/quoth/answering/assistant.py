@@ -24,7 +24,9 @@ from quoth.answering.writer import Writer
 from quoth.answering.yes_no import entailed_verdict
 from quoth.errors import QuothError
 from quoth.models.interfaces import Cancelled, Entailer, Generator, IsCancelled, Reader, Vectors
+from quoth.models.turns import turn
 from quoth.records.answers import Answer, Passage, SearchResult
+from quoth.search.query import Query
 from quoth.search.retriever import Retriever
 from quoth.text.language import detect_language
 
@@ -73,6 +75,7 @@ class Assistant:
             hit = self.cache.exact(self.guard.clean_question(_usable(question)))
         return _served(hit, question, draft) if hit else None
 
+    @turn()  # So that no step's seconds include another question's work.
     def ask(
         self,
         question: str,
@@ -116,13 +119,13 @@ class Assistant:
         language = self._language(question)
         split = language == "en" and self.answer_params.mode != "passages"
         parts = (split_parts(asked) if split else [asked]) if asked else []
-        places = self._retrieve(parts, vector, draft)
+        searches = self._retrieve(parts, vector, draft)
         finder = EvidenceFinder(self.retriever, self.reader, self.guard)
         decisions = []
-        for part, own in zip(parts, places, strict=True):
+        for part, (query, own) in zip(parts, searches, strict=True):
             _stop_if_cancelled(draft)
             with draft.timing("evidence"):
-                evidence = finder.find(part, language, own)
+                evidence = finder.find(part, query, language, own)
             decision = self._decide(evidence, draft)
             if decision["open"]:
                 decision["open"] = self._respond(evidence, draft)
@@ -136,15 +139,18 @@ class Assistant:
         spoken = self.retriever.index.lexical.languages
         return detect_language(question, "en" if "en" in spoken or not spoken else min(spoken))
 
-    def _retrieve(self, parts: list[str], vector: Vectors, draft: Draft) -> list[dict[int, Passage]]:
-        """Put the parts' passages in the draft, and return each part's own, with its scores, by index."""
-        found = []
+    def _retrieve(
+        self, parts: list[str], vector: Vectors, draft: Draft
+    ) -> list[tuple[Query, dict[int, Passage]]]:
+        """Put the parts' passages in the draft. Return each part's query and scored passages, by index."""
+        queries, found = [], []
         for part in parts:
             _stop_if_cancelled(draft)
             with draft.replaying("rerank"):
-                result = self.retriever.search(part, vector if len(parts) == 1 else None)
-            found.append(self.masked(result).passages)
-            for step, seconds in result.seconds.items():
+                ranking = self.retriever.rank(part, vector if len(parts) == 1 else None)
+            queries.append(ranking.query)
+            found.append(tuple(map(self._masked, ranking.passages(self.retriever.keep))))
+            for step, seconds in ranking.seconds.items():
                 draft.spend(step, seconds)
         merged: dict[str, Passage] = {}
         for passage in (passage for row in zip_longest(*found) for passage in row if passage):
@@ -152,7 +158,8 @@ class Assistant:
         draft.passages = tuple(merged.values())
         if draft.on_event:
             draft.on_event("sources", draft.passages)
-        return [{list(merged).index(passage.id): passage for passage in passages} for passages in found]
+        places = [{list(merged).index(passage.id): passage for passage in passages} for passages in found]
+        return list(zip(queries, places, strict=True))
 
     def _decide(self, evidence: Evidence, draft: Draft) -> dict[str, Any]:
         """The gate's decision and its grounds, as the trace shows them."""

@@ -9,7 +9,7 @@ from quoth.answering.units import Unit, cut_units
 from quoth.models.interfaces import Reader
 from quoth.records.answers import Passage
 from quoth.search.analyzer import analyze
-from quoth.search.query import read_query
+from quoth.search.query import Query
 from quoth.search.retriever import Retriever
 
 _SCORED = 32  # Units put to the reranker.
@@ -58,18 +58,18 @@ class EvidenceFinder:
     def __init__(self, retriever: Retriever, reader: Reader | None, guard: Guard) -> None:
         self._retriever, self._reader, self._guard = retriever, reader, guard
 
-    def find(self, question: str, language: str, passages: Mapping[int, Passage]) -> Evidence:
+    def find(self, question: str, query: Query, language: str, passages: Mapping[int, Passage]) -> Evidence:
         """`passages` are this question's, each by its index among the answer's."""
         units = tuple(unit for index, each in passages.items() for unit in self._units(each, index, question))
-        ranked = self._rank(question, language, units, passages)
+        # The models read past a typo, but not past a wrong correction.
+        ranked = self._rank(query.uncorrected, language, units, passages)
         if not ranked:
             return Evidence(question, language, (), (), 0.0, 0.0, 0.0, 0.0, ())
         top = ranked[0].unit
         best = passages[top.passage]
-        meant = read_query(question, self._retriever.index.lexical, self._retriever.params.fix_typos).text
-        asked = content_terms(meant, best.language)
+        asked = content_terms(query.text, best.language)
         present = set(analyze(f"{best.post} {best.title} {best.heading} {best.text}", best.language))
-        things = {thing: content_terms(thing, best.language) for thing in named_things(meant)}
+        things = {thing: content_terms(thing, best.language) for thing in named_things(query.text)}
         return Evidence(
             question,
             language,

@@ -12,6 +12,8 @@ from quoth.search.engines import Scores
 
 Rows = NDArray[np.intp]
 
+_RESCORED = 3  # Times the rows that are asked for.
+
 
 def top_rows(scores: Scores, count: int) -> Rows:
     """The best rows first. Ties go to the earlier row, so every machine agrees."""
@@ -37,7 +39,7 @@ class VectorShard:
         return np.maximum.reduceat(self.vectors[wanted] @ vector, firsts)
 
     def nearest(self, vector: Vectors, count: int) -> tuple[Rows, Scores]:
-        """Rows that include the nearest `count`, with their exact cosines."""
+        """Rows that include the nearest `count`, with their cosines, which from a graph are rough."""
         if self.graph is None:
             cosines = self.vectors @ vector
             if len(cosines) > len(self):
@@ -45,9 +47,9 @@ class VectorShard:
             return np.arange(len(self)), cosines
         from quoth.search.graph import search_graph
 
-        found = search_graph(self.graph, vector, count)
-        rows = np.unique(self.starts.searchsorted(found, side="right") - 1)
-        return rows, self.cosines(vector, rows)
+        found, cosines = search_graph(self.graph, vector, count)
+        rows, best = np.unique(self.starts.searchsorted(found, side="right") - 1, return_index=True)
+        return rows, cosines[best]
 
 
 class DenseIndex:
@@ -61,6 +63,10 @@ class DenseIndex:
         cosines = np.concatenate([cosines for _, cosines in found])
         if hidden is not None:
             rows, cosines = rows[~hidden[rows]], cosines[~hidden[rows]]
+        if any(shard.graph is not None for shard in self.shards):
+            # Each row that is rescored reads a page of the mapped vectors, so only the likely ones are.
+            rows = np.sort(rows[top_rows(cosines, _RESCORED * count)])
+            cosines = self.cosines(vector, rows)
         return rows[top_rows(_rounded(cosines), count)]
 
     def cosines(self, vector: Vectors, rows: Rows) -> Scores:

@@ -27,7 +27,8 @@ def open_graph(path: Path, breadth: int) -> Graph:
     return graph
 
 
-def search_graph(graph: Graph, vector: Vectors, count: int) -> NDArray[np.intp]:
-    """Places of about the nearest vectors. The caller rescores them at full precision."""
+def search_graph(graph: Graph, vector: Vectors, count: int) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+    """Places of about the nearest vectors, nearest first, and their cosines at 8 bits."""
     with _searching:
-        return graph.search(vector, count, threads=1).keys.astype(np.intp)
+        found = graph.search(vector, count, threads=1)
+    return found.keys.astype(np.intp), 1 - found.distances

@@ -90,6 +90,8 @@ def open_index(build: Path, bm25: Bm25Params, dense: DenseParams, embedder: Embe
     try:
         postings = [Postings.open(terms, shard) for shard in shards]
         vector_shards = [open_vectors(vectors, shard, breadth) for shard in shards]
+        if breadth:
+            _read_ahead([*vectors.glob("*.usearch"), *terms.glob("*.terms.arrow")])
     except UNREADABLE as error:
         raise QuothError(f"{build} has a missing or damaged file ({error}). {REBUILD}.") from None
     return Index(
@@ -98,6 +100,15 @@ def open_index(build: Path, bm25: Bm25Params, dense: DenseParams, embedder: Embe
         LexicalIndex(postings, of_terms["languages"], bm25),
         DenseIndex(vector_shards),
     )
+
+
+def _read_ahead(files: Iterable[Path]) -> None:
+    """Fill the system's file cache in one pass, which the first searches would do a page at a time."""
+    block = bytearray(2**22)
+    for file in files:
+        with file.open("rb", buffering=0) as stream:
+            while stream.readinto(block):
+                pass
 
 
 def scratch_index(base: Index | None, chunks: Iterable[Chunk], embedder: Embedder, bm25: Bm25Params) -> Index:

@@ -4,7 +4,10 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from quoth.search.accents import restore_accents
+from quoth.search.analyzer import fold_accents
 from quoth.search.dense import top_rows
+from quoth.search.index import Index
 from quoth.search.lexical import LexicalIndex
 from quoth.search.spelling import SHORTEST_TYPO
 from quoth.text.language import detect_language
@@ -13,28 +16,35 @@ from quoth.text.language import detect_language
 _WORD = re.compile(rf"(?<![\w./-])[^\W\d_]{{{SHORTEST_TYPO},24}}(?![\w/-]|\.\w|['’]t)")
 _MOST_TYPOS = 4
 _CHUNKS_THAT_CONFIRM = 3
+_CHUNKS_THAT_SPELL = 20
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
     text: str
     terms: list[str]
+    uncorrected: str  # The text with its typos left in.
 
 
-def read_query(question: str, lexical: LexicalIndex, fix_typos: bool) -> Query:
+def read_query(question: str, index: Index, fix_typos: bool) -> Query:
+    lexical = index.lexical
     # A lone surrogate, as from a terminal in another encoding, would crash the tokenizers.
     text = unicodedata.normalize("NFC", question.encode(errors="replace").decode())
     if " " in text.strip() and all(letter.isupper() for letter in text if letter.isalpha()):
         text = text.capitalize()  # Cased models read capitals as other words.
     language = detect_language(text, default=lexical.languages[0] if lexical.languages else "en")
     if language in lexical.languages:
-        text = _without_typos(text, lexical) if fix_typos else text
-    elif language == "vi":
+        if language == "vi" and text == fold_accents(text):
+            best = top_rows(lexical.scores(lexical.terms(text)), _CHUNKS_THAT_SPELL)
+            chunks = map(index.chunk, best.tolist())
+            text = restore_accents(text, (f"{chunk.header}\n{chunk.text}" for chunk in chunks))
+        corrected = _without_typos(text, lexical) if fix_typos else text
+        return Query(corrected, lexical.terms(corrected), text)
+    if language == "vi":
         # Only names and numbers can match, and syllables without their accents would pass for words.
-        return Query(
-            text, lexical.terms(" ".join(word for word in re.findall(r"[\w.-]+", text) if word.isascii()))
-        )
-    return Query(text, lexical.terms(text))
+        names = " ".join(word for word in re.findall(r"[\w.-]+", text) if word.isascii())
+        return Query(text, lexical.terms(names), text)
+    return Query(text, lexical.terms(text), text)
 
 
 def _without_typos(text: str, lexical: LexicalIndex) -> str:

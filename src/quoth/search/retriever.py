@@ -47,7 +47,7 @@ class Retriever:
 
     def rank(self, question: str, vector: Vectors | None = None) -> Ranking:
         started = time.perf_counter()
-        query = read_query(question, self.index.lexical, self.params.fix_typos)
+        query = read_query(question, self.index, self.params.fix_typos)
         if not question.strip() or not len(self.index):
             return Ranking(query, {step: [] for step in STEPS}, [], {"retrieve": 0.0, "rerank": 0.0})
         if vector is None or query.text != question:
