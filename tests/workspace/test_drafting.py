@@ -123,9 +123,16 @@ def test_a_sound_rewording_stands_in_for_a_poor_question(generator, drafts):
     assert draft.question.startswith("In autumn") and not draft.rewordings
 
 
-def test_a_near_miss_that_the_site_answers_is_dropped(generator):
-    generator.reply = lambda _: "Question: What does a grown otter weigh?"
-    assert "the site answers it" in quoth("draft", "-n", "0", "--near-miss", "1").stderr
+@pytest.mark.parametrize(
+    ("question", "reason"),
+    [
+        ("What does a grown otter weigh?", "the site answers it"),
+        ("Who lit the lamp?", "off the site's subject"),
+    ],
+)
+def test_a_near_miss_must_be_near_and_a_miss(generator, question, reason):
+    generator.reply = lambda _: f"Question: {question}"
+    assert reason in quoth("draft", "-n", "0", "--near-miss", "1").stderr
 
 
 @pytest.mark.parametrize("name", ["data/questions.jsonl", "data/labels.jsonl", "other.jsonl", "params.yaml"])

@@ -18,6 +18,7 @@ from quoth.scoring.draft_checks import (
     short_answers,
 )
 from quoth.scoring.draft_seeds import Seed
+from quoth.search.analyzer import analyze
 from quoth.search.retriever import Retriever
 from quoth.text.match import squash
 
@@ -81,11 +82,11 @@ class Drafter:
     def _check(self, key: str, question: str, reply: str, seed: Seed) -> Question | str:
         if fault := question_fault(question, seed.language):
             return fault
-        if question in self._seen:
-            return "repeats another"
         for answer in short_answers(reply, self._read(question, reply, seed), seed.sentence):
             fault = answer_fault(question, answer, seed.sentence, seed.language)
             if not fault:
+                if self._seen.repeats(question, answer):
+                    return "repeats another"
                 return Question(key, question, "answerable", seed.post, seed.sentence, (answer,))
             if fault == GIVEN_AWAY:
                 break
@@ -103,8 +104,12 @@ class Drafter:
         question = self._ask(prompt).question
         if fault := question_fault(question, seed.language if seed else "en"):
             return fault
-        if question in self._seen:
+        if self._seen.repeats(question):
             return "repeats another"
+        if seed and set(analyze(question)).isdisjoint(
+            analyze(f"{seed.title} {seed.heading} {seed.sentence}")
+        ):
+            return "off the site's subject"
         if self.reader:
             passages = self.retriever.search(question).passages
             texts = [passage.text for passage in passages if passage.language == "en"]
@@ -117,7 +122,7 @@ class Drafter:
 
     def _remember(self, question: Question) -> Question:
         for wording in (question.question, *question.rewordings):
-            self._seen.add(wording)
+            self._seen.add(wording, question.answers)
         self._used.update((question.id, squash(question.evidence or "")))
         return question
 

@@ -53,6 +53,9 @@ _NEAR_MISS_REPLIES = (
     "Question: How much did the Fresnel lens at Cordouan cost?",
 )
 
+# Left to itself, a small model asks what the page is about. These ask for a checkable detail.
+_NEAR_MISS_OPENINGS = ("How many", "Who", "In what year", "How much")
+
 _OUT_OF_SCOPE = "Write one short, specific question that someone might ask about the topic."
 _OUT_OF_SCOPE_EXAMPLES = (
     ("Topic: cycling\nBegin with: How", "Question: How often should I replace a bicycle chain?"),
@@ -80,7 +83,9 @@ def answerable_prompt(seed: Seed) -> Prompt:
 def near_miss_prompt(seed: Seed) -> Prompt:
     facts = (fact for fact, _ in _ANSWERABLE_EXAMPLES)
     examples = tuple(zip(facts, _NEAR_MISS_REPLIES, strict=True))
-    return Prompt(_NEAR_MISS, _fact(seed), 48, examples, reply_start=_START)
+    opening = _NEAR_MISS_OPENINGS[len(seed.sentence) % len(_NEAR_MISS_OPENINGS)]
+    start = f"{_START} {opening}" if seed.language == "en" else _START
+    return Prompt(_NEAR_MISS, _fact(seed), 48, examples, reply_start=start)
 
 
 def out_of_scope_prompt(topic: str, opening: str) -> Prompt:

@@ -1,7 +1,8 @@
 """The sentences that questions are drafted from, spread over posts and sections."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from quoth.records.posts import Post, Section
@@ -15,19 +16,26 @@ _STATEMENT_END = re.compile(r"[.。।][\"”’)]?$")
 _NOT_A_FACT_ALONE = re.compile(
     r"^(?:it|its|they|their|he|she|his|her|that|those|there|so|but|and|or|then|also|now|next|finally"
     r"|otherwise|instead|however|similarly|for example|for instance|both|either|neither|such|another"
+    r"|additionally|in addition|furthermore|moreover|again|after that|therefore|thus"
     r"|suppose|imagine|see|check out|read)\b|, (?:see|check out|read)\b"
     r"|\b(?:this|these|above|below|following|previous|earlier|former|latter|here|we|our|let['’]s|please|thanks?)\b"
+    r"|\byou could\b|\b(?:first|next|last|final) step\b"
     r"|https?://|\{[{%]",
     re.IGNORECASE,
 )
 # Signs of one short answer that can be checked: a piece of code, a figure, a name, a stated rule.
 _PROMISING = (
-    (2, re.compile(r"`[^`]{2,30}`|(?<![\w.])\d[\d,]*(?![\w]|\.\d)")),
+    (3, re.compile(r"`[^`]{2,30}`|(?<![\w.])\d[\d,]*(?![\w]|\.\d)")),
     (1, re.compile(r"(?<=[a-z,] )[A-Z]\w+")),
     (1, re.compile(r"\b(?:default|must|requires?|called|named|use|run|set)\b", re.IGNORECASE)),
     (-1, re.compile(r"[(;:] |\(|\b(?:now|also|recently|soon|yet|still|longer)\b")),
     (-2, re.compile(r"(?:`[^`]+`[^`]+){3}")),
+    # A stated goal or condition is a question ready made. A bare order is a step in some tutorial's example.
+    (1, re.compile(r"^(?:To|If|By default)\b|^(?:Use|Run|Set)\b.* to [a-z]")),
+    (-2, re.compile(r"^(?:Create|Add|Open|Make|Copy|Save|Edit|Replace|Move|Click|Select)\b")),
 )
+_PROMISES = 4
+_CURRENT = 0.9  # A post's weight starts to fall as soon as there is a newer one.
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,14 +51,21 @@ def count_words(text: str) -> int:
     return len(_WORD.findall(text))
 
 
-def find_seeds(posts: Iterable[Post]) -> list[Seed]:
+def find_seeds(posts: Iterable[Post], weights: Mapping[str, float] | None = None) -> list[Seed]:
     """Every post has a turn before any has two, and within a post, every section.
 
-    Within a turn the most promising sentences lead. The order is the same on every run.
+    That holds within each of four tiers: promising sentences, then the rest, and then the same two for posts
+    that search marks down by their `weights`. Hidden posts give none. The order is the same on every run.
     """
-    by_post = (_take_turns([_section_seeds(post, section) for section in post.sections]) for post in posts)
+    tiers: dict[tuple[bool, bool], list[list[Seed]]] = defaultdict(list)
+    for post in posts:
+        if weight := (weights or {}).get(post.post, 1):
+            sections = [_section_seeds(post, section) for section in post.sections]
+            for weak in (False, True):
+                own = [[s for s in seeds if (_promise(s.sentence) < _PROMISES) == weak] for seeds in sections]
+                tiers[weight < _CURRENT, weak].append(_take_turns(own))
     first: dict[str, Seed] = {}
-    for seed in _take_turns(list(by_post)):
+    for seed in (seed for tier in sorted(tiers) for seed in _take_turns(tiers[tier])):
         first.setdefault(squash(seed.sentence), seed)
     return list(first.values())
 

@@ -13,6 +13,7 @@ from quoth.records.questions import Kind, Question
 from quoth.records.shards import read_posts
 from quoth.scoring.draft import Drafter
 from quoth.scoring.draft_seeds import find_seeds
+from quoth.search.weights import PageWeights
 from quoth.workspace import paths
 from quoth.workspace.draft_file import DraftFile
 from quoth.workspace.params import Params
@@ -29,16 +30,19 @@ def draft_questions(
     """Each new draft, once it is saved, or the reason for a drop, until the file holds what is wanted."""
     file.resume()
     drafts = file.drafts()
-    seeds = find_seeds(read_posts(root / paths.POSTS))
+    memo = Memo(memo_path(root))
+    retriever = build_retriever(params, root / paths.BUILD, memo=memo)
+    weights = PageWeights(retriever.index, params.retrieve)
+    last_chunks = {chunk.post: chunk for chunk in retriever.index.chunks()}
+    by_post = {post: weights.weight(chunk, about_the_past=False) for post, chunk in last_chunks.items()}
+    seeds = find_seeds(read_posts(root / paths.POSTS), by_post)
     if not seeds and wanted["answerable"]:
         raise QuothError(
             f"{params.extract.content} has no full sentence that stands alone, so there is nothing to draft "
             "from. See what was extracted with `quoth read`."
         )
-    memo = Memo(memo_path(root))
     generator = load_generator(params.generate, params.runtime, memo)
     reader = load_reader(params.reader, params.runtime, memo)
-    retriever = build_retriever(params, root / paths.BUILD, memo=memo)
     drafter = Drafter(generator, reader, retriever, [*file.owners_questions(), *drafts])
     have = Counter(draft.kind for draft in drafts)
     for kind, count in wanted.items():
