@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-from support.real_dvc import edit
-from support.sites import POSTS, make_workspace
+from ruamel.yaml import YAML
+from support.real_dvc import CHECKOUT, edit
+from support.sites import POSTS, QUESTIONS, make_workspace, write_questions
 
 from quoth.records.shards import read_chunks
 from quoth.workspace import paths
@@ -46,6 +47,28 @@ def test_a_fresh_clone_pulls_the_build_and_pays_only_for_an_edited_post(owner, t
     scratch = make_workspace(tmp_path / "scratch", posts=posts)
     assert list(read_chunks(clone.root / paths.CHUNKS)) == list(read_chunks(scratch / paths.CHUNKS))
     assert vector_rows(clone.root) == vector_rows(scratch) != []
+
+
+@pytest.mark.slow
+def test_the_ci_recipe_fails_a_change_that_loses_answers(owner, tmp_path):
+    page = (CHECKOUT / "docs/tuning.md").read_text()
+    steps = YAML(typ="safe").load(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])["jobs"]["answers"][
+        "steps"
+    ]
+    recipe = "\n".join(step["run"] for step in steps[-3:])
+    asked = [{**QUESTIONS[0], "id": n, "question": f"{n}: {QUESTIONS[0]['question']}"} for n in "abcdefgh"]
+    write_questions(tmp_path / "questions.jsonl", asked)
+    owner.dvc("remote", "add", "--default", "folder", tmp_path / "remote")
+    owner.quoth("build")
+    owner.commit()
+    owner.dvc("push")
+    clone, summary = owner.clone(tmp_path / "clone"), tmp_path / "summary.md"
+    job = {"GITHUB_BASE_REF": "HEAD", "GITHUB_STEP_SUMMARY": str(summary)}
+    clone.run("bash", "-ec", recipe, **job)
+    clone.set_param("gate.threshold", 1.0)
+    clone.commit()
+    assert clone.run("bash", "-ec", recipe, fails=True, **job).returncode == 3
+    assert "gate.threshold" in summary.read_text()
 
 
 def test_a_deleted_post_is_gone_everywhere(owner, tmp_path):
