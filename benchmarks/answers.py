@@ -27,16 +27,17 @@ from quoth.workspace.root import memo_path
 def answer_all(root: Path, questions: list[Question], changes: dict, leave_out: bool = False) -> list[Answer]:
     """With `leave_out`, each question is asked with its own post, or that post's top-level folder, hidden."""
     params, memo = with_changes(load_params(root / paths.PARAMS), changes), Memo(memo_path(root))
-    assistants = {}
-    answers = []
-    for question in progress(questions, "answer"):
-        hidden = re.sub("/.*", "/**", question.post) if leave_out and question.post else None
-        if hidden not in assistants:
-            own = with_changes(params, {"retrieve.weights": {hidden: 0}} if hidden else {})
-            assistants[hidden] = build_assistant(own, root / paths.BUILD, memo=memo)
-            assistants[hidden].warm()
-        answers.append(assistants[hidden].ask(question.question, use_cache=False))
-    return answers
+    groups = defaultdict(list)
+    for question in questions:
+        groups[re.sub("/.*", "/**", question.post) if leave_out and question.post else None].append(question)
+    answers = {}
+    for hidden, group in groups.items():
+        own = with_changes(params, {"retrieve.weights": {hidden: 0}} if hidden else {})
+        assistant = build_assistant(own, root / paths.BUILD, memo=memo)
+        assistant.warm()
+        answered = progress(assistant.ask_many([each.question for each in group]), "answer", len(group))
+        answers.update(zip((each.id for each in group), answered, strict=True))
+    return [answers[question.id] for question in questions]
 
 
 def summarise(pairs: list[tuple[Question, Answer]]) -> dict[str, str]:
@@ -54,7 +55,8 @@ def summarise(pairs: list[tuple[Question, Answer]]) -> dict[str, str]:
     words = [
         len(answer.answer.split()) for _, answer in pairs if answer.status not in ("refused", "withheld")
     ]
-    return {**rows, "median words": str(statistics.median(words or [0]))}
+    seconds = statistics.fmean([answer.seconds["total"] for _, answer in pairs] or [0])
+    return {**rows, "median words": str(statistics.median(words or [0])), "mean seconds": f"{seconds:.2f}"}
 
 
 @click.command(help=__doc__)

@@ -20,6 +20,7 @@ from serving import Server, answerable_questions, serving
 # Each client gets an address of its own. The cache is too small for the questions to come round to it.
 SETTINGS = ["serve.trusted_proxies=127.0.0.1", "cache.max_entries=8"]
 HANG_SECONDS = 150
+SLOW_SECONDS = 0.1
 PROBE_SECONDS = 1.1  # Just within one client's rate limit.
 
 
@@ -30,6 +31,7 @@ class Load:
         self.statuses: Counter[str] = Counter()
         self.seconds: dict[str, list[float]] = defaultdict(list)
         self.memory: list[float] = []
+        self.slow_probes: list[float] = []  # When each one began.
 
     async def ask(self, question: str, client: int) -> tuple[httpx2.Response | None, float]:
         started, address = time.monotonic(), {"X-Forwarded-For": f"192.0.2.{client}"}
@@ -59,6 +61,8 @@ class Load:
             self.statuses[str((await self.http.get("/healthz")).status_code)] += 1
             self.seconds["healthz"].append(time.monotonic() - started)
             self.seconds["cache_hit"].append((await self.ask(cached_question, 0))[1])
+            if max(self.seconds[name][-1] for name in ("healthz", "cache_hit")) > SLOW_SECONDS:
+                self.slow_probes.append(started)
             self.memory.append(self.server.resident_mb())
             await asyncio.sleep(PROBE_SECONDS)
 
@@ -86,6 +90,7 @@ async def measure(server: Server, questions: list[str], clients: int, seconds: f
         "answers_a_minute": round(60 * len(load.seconds["answer"]) / elapsed, 1),
         "statuses": load.statuses,
         "seconds": {name: summarise(values) for name, values in load.seconds.items() if values},
+        "slow_probes_at_second": [round(moment - started) for moment in load.slow_probes],
         "mb_by_fifth": [round(part.max()) for part in np.array_split(load.memory, 5) if len(part)],
     }
 

@@ -25,14 +25,16 @@ class OriginalRecipe:
         self.tokenizer = AutoTokenizer.from_pretrained(folder)
         self.generator = AutoModelForCausalLM.from_pretrained(folder, dtype=getattr(torch, dtype))
 
-    def ask(self, question: str) -> str:
+    def ask(self, question: str, max_tokens: int = 160) -> str:
         fused = np.zeros(len(self.chunks))
         for scores in (self.bm25.get_scores(_words(question)), self.vectors @ self.embedder.encode(question)):
             fused[np.argsort(-scores)] += 1 / (61 + np.arange(len(scores)))
         candidates = [self.chunks[row] for row in np.argsort(-fused)[:20]]
         scores = self.reranker.predict([(question, chunk.text) for chunk in candidates])
         kept = [candidates[row] for row in np.argsort(-scores)[:4]]
-        prompt = passage_prompt(question, [(n, c.title, c.text) for n, c in enumerate(kept, 1)], REFUSAL, 160)
+        prompt = passage_prompt(
+            question, [(n, c.title, c.text) for n, c in enumerate(kept, 1)], REFUSAL, max_tokens
+        )
         messages = [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}]
         inputs = self.tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt")
         output = self.generator.generate(**inputs, max_new_tokens=prompt.max_tokens, do_sample=False)

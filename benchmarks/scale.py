@@ -7,6 +7,7 @@ is left out.
 
 import json
 import multiprocessing
+import os
 import resource
 import sys
 import tempfile
@@ -105,13 +106,14 @@ def build_vectors(params: Params, work: Path) -> dict[str, Any]:
 
 
 def search(params: Params, work: Path, questions: list[str]) -> dict[str, Any]:
+    os.sync()  # Writing the new index to disk is no part of a search.
     started = time.perf_counter()
     embedder = GrownEmbedder(np.zeros((0, 0), np.float32))
     index = open_index(work, params.bm25, params.dense, embedder)
     # The vectors are those of the questions as typed, so the text must stay as typed.
     retriever = Retriever(index, embedder, None, params.retrieve.model_copy(update={"fix_typos": False}), TOP)
     opening = time.perf_counter() - started
-    asked = list(zip(questions, np.load(work / "asked.npy"), strict=True)) * 2
+    asked = list(zip(questions, np.load(work / "asked.npy"), strict=True))
     seconds = [retriever.search(question, vector).seconds["retrieve"] for question, vector in asked]
     median, p95 = np.percentile(seconds, [50, 95]) * 1000
     return {"open_s": round(opening, 2), "median_ms": round(median, 1), "p95_ms": round(p95, 1)}

@@ -58,8 +58,15 @@ def main(root: Path, count: int, baselines: tuple[str, ...]) -> None:
     )
     fresh, out = np.mean([(a.tokens_in - a.tokens_cached, a.tokens_out) for a in answers], axis=0)
     click.echo(f"Tokens an answer: {fresh:.0f} uncached in, {out:.0f} out")
-    staged = seconds(lambda: list(assistant.ask_many(asked))) / len(asked)
-    click.echo(f"The answer stage's path: {staged:.2f} s an answer")
+    started = time.perf_counter()
+    batched = list(assistant.ask_many(asked))
+    staged = (time.perf_counter() - started) / len(asked)
+    alone = steps["total"] / len(asked)
+    alike = sum(one.answer == other.answer for one, other in zip(answers, batched, strict=True))
+    click.echo(
+        f"{assistant.concurrency} at once: {staged:.2f} s an answer, {alone / staged:.2f} times as many. "
+        f"{alike} of {len(asked)} answers are the same."
+    )
 
     click.echo(f"{'':44}{'baseline':>11} {'Quoth':>11}")
     search = cold(root, "-m", "quoth", "search", asked[0])
@@ -83,10 +90,13 @@ def main(root: Path, count: int, baselines: tuple[str, ...]) -> None:
                 plain,
                 seconds(lambda: embedder.embed_passages(texts[:256])),
             )
+        recipe.ask("Warm up.", max_tokens=1)
         same = range(min(int(many), len(asked)))
         plain = np.mean([seconds(lambda i=i, recipe=recipe: recipe.ask(asked[i])) for i in same])
         ours = np.mean([answers[i].seconds["total"] for i in same])
         report(f"An answer, against {dtype} ({len(same)} questions)", plain, ours)
+        # The stage's pace over all the questions, scaled to the ones that the baseline answered.
+        report(f"The answer stage, against {dtype}", plain, ours * staged / alone)
         del recipe
 
 
