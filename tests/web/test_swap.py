@@ -1,5 +1,7 @@
+import gc
 import re
 import shutil
+import weakref
 
 import pytest
 from click.testing import CliRunner
@@ -62,6 +64,26 @@ def test_only_params_that_shape_answers_drop_the_cache(own_site):
     assert answer_after_a_look(live).cached
     set_params(own_site / paths.PARAMS, {"rerank.keep": 1})
     assert len(answer_after_a_look(live).passages) == 1
+
+
+def heap_is_frozen():
+    return gc.get_freeze_count() > 10_000  # Some Pythons freeze a few hundred objects themselves.
+
+
+def test_the_frozen_heap_lets_go_of_an_assistant_that_was_in_use_at_the_swap(own_site):
+    live = LiveAssistant(find_source(own_site), {"serve.reload_s": 0.05})
+    in_use = live.assistant
+    in_use.retriever.cycle = in_use.retriever  # As a real model has.
+    retriever = weakref.ref(in_use.retriever)
+    with live.watching():
+        assert heap_is_frozen()
+        set_params(own_site / paths.PARAMS, {"rerank.keep": 1})
+        eventually(lambda: live.assistant.retriever is not retriever())
+        assert not heap_is_frozen()
+        del in_use
+        eventually(heap_is_frozen)
+        assert retriever() is None
+    eventually(lambda: not heap_is_frozen())
 
 
 def test_an_export_is_served_alone_and_swapped_when_replaced(own_site, tmp_path):

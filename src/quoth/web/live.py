@@ -12,6 +12,7 @@ from typing import Any
 from quoth.answering.assistant import Assistant
 from quoth.errors import QuothError
 from quoth.records.files import digest
+from quoth.web.heap import FrozenHeap
 from quoth.web.sources import Source
 from quoth.workspace.assemble import ANSWER_PARAMS, build_assistant
 from quoth.workspace.params import Params, with_changes
@@ -31,6 +32,7 @@ class LiveAssistant:
         self._seen = self._tried = source.stamp()
         self._retry_at = 0.0
         self._problem = ""
+        self._heap = FrozenHeap()
         self.params, self.assistant, self.version = self._open()
 
     @property
@@ -64,7 +66,10 @@ class LiveAssistant:
         def watch() -> None:
             while not stopped.wait(seconds):
                 self.look()
+                self._heap.freeze()
+            self._heap.thaw()
 
+        self._heap.freeze()
         threading.Thread(target=watch, name="quoth-watch", daemon=True).start()
         try:
             yield
@@ -75,6 +80,7 @@ class LiveAssistant:
         params, assistant, version = self._open()
         if version != self.version:
             _try_out(assistant)
+            self._heap.thaw(self.assistant)
             self.assistant, self.version = assistant, version
             logger.info("Swapped to index %s, of %d chunks.", version, len(assistant.retriever.index))
         if params.serve != self.params.serve:
