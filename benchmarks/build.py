@@ -1,32 +1,17 @@
 """Time and memory of each indexing stage on a tenth and on all of CONTENT, then the cost of one typo."""
 
-import os
 import re
 import shutil
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import click
+from commands import run
 
 from quoth.records.shards import read_chunks
 from quoth.workspace import paths
 
 STAGES = ("extract", "chunk", "bm25", "embed")
-ENVIRONMENT = {key: value for key, value in os.environ.items() if key != "QUOTH_MEMO"}
-
-
-def run(root: Path, *arguments: str) -> str:
-    """Runs a Python module, and gives its seconds and its largest process."""
-    started, command = time.perf_counter(), [sys.executable, "-m", *arguments]
-    with subprocess.Popen(command, cwd=root, env=ENVIRONMENT, stdout=subprocess.DEVNULL) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise click.ClickException(f"This failed: {' '.join(command)}")
-    peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return f"{time.perf_counter() - started:.1f} s, {peak:.0f} MB"
 
 
 def megabytes(folder: Path) -> float:
@@ -60,7 +45,7 @@ def main(content: Path) -> None:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, copy)
             run(root, "quoth", "init", ".", "--content", "posts")
-            stages = " | ".join(run(root, "quoth", "build", stage) for stage in STAGES)
+            stages = " | ".join(str(run(root, "quoth", "build", stage)) for stage in STAGES)
             chunks = sum(1 for _ in read_chunks(root / paths.CHUNKS))
             size, index = megabytes(root / "posts"), megabytes(root / paths.BUILD)
             click.echo(f"| {size:.1f} MB | {chunks:,} | {stages} | {index:.0f} MB |")

@@ -1,22 +1,16 @@
 """Time a first build of retrieval on DATA, then a sweep of twelve settings."""
 
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import click
+from commands import run
 
 GRID = ("chunk.words=60,100,160", "retrieve.candidates=10,20", "rerank.keep=4,8")
 
 
 def timed(folder: Path, *args: str) -> float:
-    environment = {key: value for key, value in os.environ.items() if key != "QUOTH_MEMO"}
-    started = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "quoth", *args], cwd=folder, env=environment, check=True)
-    return time.perf_counter() - started
+    return run(folder, "quoth", *args, quiet=False).seconds
 
 
 @click.command(help=__doc__)
